@@ -1,0 +1,1 @@
+"""Measure how much hedging a person wants from a set-valued classifier."""

@@ -1,0 +1,38 @@
+"""What can go wrong. Each message is written for the caller: it names the cause and the fix."""
+
+
+class HedgemeterError(Exception):
+    """A failure that the caller is told about, as opposed to a bug."""
+
+
+class InvalidInput(HedgemeterError, ValueError):
+    """The input cannot be used as it is. `row` counts instances from 1."""
+
+    def __init__(self, message: str, field: str | None = None, row: int | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+        self.row = row
+
+
+class TooLarge(InvalidInput):
+    """The input has more bytes than a stated limit allows."""
+
+
+class UnsupportedFormat(InvalidInput):
+    """The input is of a media type or encoding that is not read."""
+
+
+class NotFound(HedgemeterError):
+    """There is no such record."""
+
+
+class Conflict(HedgemeterError):
+    """The request does not fit the present state of a record."""
+
+
+class Unavailable(HedgemeterError):
+    """The store or another service is down, slow or full. The request is safe to repeat."""
+
+
+class Misconfigured(HedgemeterError):
+    """The operator's settings are missing or wrong."""

@@ -1,0 +1,56 @@
+"""What the service asks of a store."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+
+class Store(Protocol):
+    """Records that only grow: each is a non-empty list of opaque entries.
+
+    A record lives in a collection, under an id, and may name a parent by which it can be listed.
+    Every method is safe to call from several threads and to repeat, and raises `Unavailable`
+    when the store is down, slow or full. A write that returns is as durable as the store allows.
+    """
+
+    def put(
+        self, collection: str, id: str, entries: Sequence[bytes], parent: str | None = None
+    ) -> bool:
+        """Create a record, whole or not at all.
+
+        Returns False, and changes nothing, if the id is taken by a record whose first entry
+        differs.
+        """
+
+    def get(
+        self, collection: str, id: str, positions: Sequence[int] | None = None
+    ) -> list[bytes] | None:
+        """All of a record's entries, or those at `positions`. None if there is no such record."""
+
+    def get_many(
+        self, collection: str, ids: Sequence[str], positions: Sequence[int] | None = None
+    ) -> list[list[bytes] | None]:
+        """`get` for each id, in few round trips."""
+
+    def append(self, collection: str, id: str, position: int, entry: bytes) -> bool:
+        """Add an entry if the record still has exactly `position` entries.
+
+        Returns whether `entry` is now at `position`. If it was there already, that is a success,
+        and it is made durable like a new one: the first attempt may have failed halfway.
+        """
+
+    def ids(
+        self, collection: str, parent: str | None = None, after: str = "", limit: int = 100
+    ) -> list[str]:
+        """List a collection, or one parent's part of it, in ascending order of id.
+
+        An id may be listed for a moment while its record is being created or deleted.
+        """
+
+    def delete(self, collection: str, id: str) -> bool:
+        """Remove a record. Returns whether there was one."""
+
+    def check(self) -> None:
+        """Raise `Unavailable` unless a write would be accepted now."""
+
+    def close(self) -> None:
+        """Release connections."""

@@ -1,0 +1,60 @@
+"""Running commands: what is tried again, and how a failure is told."""
+
+import ssl
+from collections.abc import Sequence
+from typing import Any
+
+import redis
+from redis.exceptions import RedisClusterException
+from redis.sentinel import MasterNotFoundError
+
+from hedgemeter.errors import Unavailable
+from hedgemeter.store.redis.master import Access, Command
+from hedgemeter.store.redis.topologies import topology_of
+from hedgemeter.store.redis.url import RedisUrl
+
+# Redis' own words are never passed on: they can quote addresses, entries and passwords.
+EXPLANATIONS: dict[type[BaseException], str] = {
+    redis.AuthenticationError: "Redis refused the user name or password.",
+    redis.BusyLoadingError: "Redis is still loading its data.",
+    MasterNotFoundError: "No Sentinel that could be asked names a working master.",
+    ssl.SSLCertVerificationError: "The TLS certificate of Redis could not be verified.",
+    redis.TimeoutError: "Redis did not answer in time.",
+    redis.OutOfMemoryError: "Redis is full. Delete records, or raise its maxmemory.",
+    redis.ReadOnlyError: "Redis is a replica, and takes no writes.",
+    redis.exceptions.MovedError: "Redis is part of a Cluster that has this record elsewhere.",
+}
+
+
+class Client:
+    def __init__(self, url: RedisUrl) -> None:
+        self._topology = topology_of(url)
+
+    def run(self, commands: Sequence[Command], access: Access) -> list[Any]:
+        """The reply to each command, all of which must be safe to repeat.
+
+        A lost connection or a demoted master is worth a second try at once. Anything slower is
+        left to the caller, who is told to come back.
+        """
+        try:
+            try:
+                return self._topology.run(commands, access)
+            except (redis.ConnectionError, redis.ReadOnlyError):
+                return self._topology.run(commands, access)
+        except (redis.RedisError, RedisClusterException) as error:
+            raise Unavailable(_explain(error)) from None
+
+    def close(self) -> None:
+        self._topology.close()
+
+
+def _explain(error: BaseException) -> str:
+    if explanation := EXPLANATIONS.get(type(error)):
+        return explanation
+    if isinstance(error, redis.ResponseError):
+        return f"Redis refused the command ({error.status_code or 'ERR'})."
+    if error.__cause__:
+        return _explain(error.__cause__)
+    if isinstance(error, RedisClusterException):
+        return "Redis is not a Cluster with a master for every slot."
+    return "Redis cannot be reached."

@@ -1,0 +1,22 @@
+"""Users' files to one checked shape.
+
+A reader in `formats` turns a file into tables, `layout` decides what each column is for, and
+`reading` checks the cells and yields them as chunks.
+"""
+
+from hedgemeter.ingest.files import spool
+from hedgemeter.ingest.formats import MEDIA_TYPES, media_type_of
+from hedgemeter.ingest.hints import Hints
+from hedgemeter.ingest.prediction_request import PredictionRequest, read_probabilities
+from hedgemeter.ingest.reading import Reading, read
+
+__all__ = [
+    "MEDIA_TYPES",
+    "Hints",
+    "PredictionRequest",
+    "Reading",
+    "media_type_of",
+    "read",
+    "read_probabilities",
+    "spool",
+]

@@ -1,0 +1,135 @@
+"""The one rule for what is the same class, and the classes of one upload."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from hedgemeter.elicitation.predictions import Ints
+from hedgemeter.errors import InvalidInput
+from hedgemeter.ingest import limits
+from hedgemeter.ingest.faults import BadCell, listed, quoted
+from hedgemeter.ingest.table import Column, is_blank
+
+# As programs print numbers. `007` and `1e3` are not among them: those are codes.
+NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]*([eE][+-][0-9]{1,2})?)?")
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
+
+
+def class_name(value: object) -> str:
+    """The name by which a class is known: `3`, `3.0` and `"3"` are all `"3"`."""
+    if is_blank(value) or (isinstance(value, float) and not math.isfinite(value)):
+        raise BadCell("the class is missing. Fill it in, or leave the row out.")
+    if isinstance(value, list | tuple | dict | bytes):
+        raise BadCell(f"{quoted(value)} is not a class. Give one name or number.")
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if len(text) > limits.MAX_NAME_LENGTH:
+        raise BadCell(
+            f"the class {quoted(text)} is longer than the limit of "
+            f"{limits.MAX_NAME_LENGTH} characters. Shorten it."
+        )
+    return _normalised(text)
+
+
+@lru_cache(maxsize=8 * limits.MAX_CLASSES)
+def _normalised(text: str) -> str:
+    text = unicodedata.normalize("NFC", text.strip())
+    if CONTROL_CHARACTER.search(text):
+        raise BadCell(f"the class {quoted(text)} holds a control character. Remove it.")
+    if NUMBER.fullmatch(text):
+        number = Decimal(text)
+        if number == int(number):
+            return str(int(number))
+    # Python, JSON and Excel each spell booleans in their own case.
+    return text.lower() if text.lower() in ("true", "false") else text
+
+
+def name_if_class(value: object) -> str | None:
+    try:
+        return class_name(value)
+    except BadCell:
+        return None
+
+
+def is_number(name: str) -> bool:
+    return NUMBER.fullmatch(name) is not None
+
+
+class Classes:
+    """The classes met so far, each with an index that never changes."""
+
+    def __init__(self, declared: Sequence[Any] | None = None) -> None:
+        self._indices: dict[str, int] = {}
+        self._source: str | None = None
+        self.declared = declared is not None
+        if declared is not None:
+            self.add(declared, "classes", complete=True)
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __contains__(self, value: object) -> bool:
+        return name_if_class(value) in self._indices
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._indices)
+
+    def add(self, values: Iterable[Any], source: str, *, complete: bool) -> list[int]:
+        """The indices of a list of different classes. After a `complete` one, no other is valid."""
+        indices: dict[int, Any] = {}
+        try:
+            for value in values:
+                if (index := self.index(value)) in indices:
+                    raise BadCell(
+                        f"{quoted(indices[index])} and {quoted(value)} are the same class. "
+                        "List it once."
+                    )
+                indices[index] = value
+            if not indices:
+                raise BadCell("the list is empty. Name every class.")
+        except BadCell as fault:
+            raise InvalidInput(f"In `{source}`, {fault}", source) from None
+        if complete and not self._source:
+            self._source = source
+        return list(indices)
+
+    def index(self, value: object) -> int:
+        name = class_name(value)
+        if name not in self._indices:
+            if self._source:
+                raise BadCell(self._unknown(name))
+            if len(self) == limits.MAX_CLASSES:
+                raise BadCell(
+                    f"{quoted(name)} is one class more than the limit of {limits.MAX_CLASSES:,}. "
+                    "Merge rare classes, or check that these are classes at all."
+                )
+            self._indices[name] = len(self)
+        return self._indices[name]
+
+    def indices(self, column: Column) -> Ints:
+        indices, codes = column.converted(self.index)
+        return np.array(indices, dtype=np.intp)[codes]
+
+    def in_order(self) -> tuple[str, ...]:
+        """As the user listed them or, if they did not, as a person would sort them."""
+        if self._source:
+            return self.names
+        return tuple(
+            sorted(self.names, key=lambda n: (float(n) if is_number(n) else math.inf, n.lower(), n))
+        )
+
+    def _unknown(self, name: str) -> str:
+        problem = f"{quoted(name)} is not among the classes in `{self._source}`"
+        if name.isdecimal() and not any(map(is_number, self.names)):
+            fix = "It looks like a column index: replace indices with names, as `classes_[i]` does."
+        elif all(known.isdecimal() for known in self.names) and not is_number(name):
+            fix = "If those are column indices, list the names in their order in `classes`."
+        else:
+            fix = "Correct it, or list every class in `classes`."
+        return f"{problem} ({listed(self.names)}). {fix}"

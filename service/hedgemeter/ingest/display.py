@@ -1,0 +1,110 @@
+"""What the respondent sees of an instance: checked for every row, and built for few."""
+
+import gc
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from hedgemeter.elicitation.predictions import Ints
+from hedgemeter.ingest import limits
+from hedgemeter.ingest.faults import BadCell, quoted, too_deep, within
+from hedgemeter.ingest.table import Column, encode_json, is_blank
+
+IMAGE_URL = re.compile(r"https://[^\s/]|data:image/", re.IGNORECASE)
+WIDEST_ESCAPE = len(r"\u0000")
+
+
+class Display(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    text: str | None = None
+    image: str | None = None
+    fields: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Displays:
+    """The columns to display of some rows. `whole`, `text` and `image` name special ones."""
+
+    columns: Mapping[str, Column]
+    whole: str | None
+    text: str | None
+    image: str | None
+
+    def check(self) -> None:
+        for name, column in self.columns.items():
+            with within(column=name):
+                _check_nesting(column)
+                if name == self.whole:
+                    _check_images([item and item.image for item in _displays(column.cells)])
+                elif name == self.image:
+                    _check_images(column.cells)
+        if self.columns:
+            self._check_sizes()
+
+    def build(self, rows: Ints) -> list[bytes]:
+        shown = {name: column.shown(rows) for name, column in self.columns.items()}
+        return [
+            self._one({name: cells[at] for name, cells in shown.items() if not is_blank(cells[at])})
+            for at in range(len(rows))
+        ]
+
+    def _one(self, cells: dict[str, Any]) -> bytes:
+        display = _displays([cells.pop(self.whole)])[0] if self.whole in cells else None
+        display = display or Display()
+        if self.text in cells and not display.text:
+            display.text = str(cells.pop(self.text))
+        if self.image in cells and not display.image:
+            display.image = cells.pop(self.image)
+        fields = {name.removeprefix("display.fields."): cell for name, cell in cells.items()}
+        display.fields = (display.fields or {}) | fields or None
+        display.image = None if is_blank(display.image) else display.image
+        return encode_json(display)
+
+    def _check_sizes(self) -> None:
+        widths = sum(column.widths() + len(name) + 4 for name, column in self.columns.items())
+        for row in np.flatnonzero(widths > limits.MAX_DISPLAY_BYTES // WIDEST_ESCAPE).tolist():
+            if len(self.build(np.array([row]))[0]) > limits.MAX_DISPLAY_BYTES:
+                raise BadCell(
+                    "there is more to display than the limit of "
+                    f"{limits.in_units(limits.MAX_DISPLAY_BYTES)} for an instance. Shorten the "
+                    "text, link to the image, or leave columns out with `ignore`.",
+                    row,
+                )
+
+
+def _displays(cells: Any) -> list[Display | None]:
+    try:
+        return msgspec.convert(cells, list[Display | None])
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).rpartition(" - at `")
+        position, _, key = place.partition("$[")[2].rstrip("`").partition("]")
+        raise BadCell(
+            f"`display{key}` is not valid ({cause[:100]}). It is an object with any of "
+            "`text`, `image` and `fields`; other values go inside `fields`.",
+            int(position),
+        ) from None
+
+
+def _check_images(urls: Any) -> None:
+    for position, url in enumerate(urls):
+        if not is_blank(url) and not (isinstance(url, str) and IMAGE_URL.match(url)):
+            raise BadCell(
+                f"the image {quoted(url)} is not an `https:` or `data:image/` URL. "
+                "Change it, or leave the column out with `ignore`.",
+                position,
+            )
+
+
+def _check_nesting(column: Column) -> None:
+    cells = column.nested()
+    if _is_too_deep(cells):
+        raise BadCell(too_deep(), next(at for at, cell in enumerate(cells) if _is_too_deep([cell])))
+
+
+def _is_too_deep(values: Any) -> bool:
+    for _ in range(limits.MAX_NESTING):
+        values = gc.get_referents(*values)  # The items of every list and dict, in one C call.
+    return bool(values)

@@ -1,0 +1,30 @@
+"""Every bound on an upload. `docs/uploads.md` states them for users."""
+
+KB = 1024
+MB = 1024 * KB
+
+MAX_BYTES = 1024 * MB
+MAX_UNPACKED_BYTES = 2048 * MB
+MAX_DOCUMENT_BYTES = 256 * MB
+"""A JSON document is held in memory whole, where the other formats are streamed."""
+MAX_WORKBOOK_MEMORY = 1024 * MB
+MAX_WORKBOOK_SECONDS = 60
+MAX_ROW_BYTES = 4 * MB
+MAX_DISPLAY_BYTES = 256 * KB
+
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 4_000
+MAX_CLASSES = 1_000
+MAX_MODELS = 32
+MAX_NESTING = 16
+MAX_NAME_LENGTH = 256
+"""Of a class, an id, a model or a column, in characters."""
+
+# How much is in memory at a time. These bound no upload.
+BATCH_BYTES = 4 * MB
+BATCH_CELLS = 2_000_000
+BATCH_ROWS = 50_000
+
+
+def in_units(size: int) -> str:
+    return f"{size // MB:,} MB" if size >= MB else f"{size / KB:g} KB"

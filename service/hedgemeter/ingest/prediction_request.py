@@ -1,0 +1,44 @@
+"""The body of a request for best sets: θ, the classes and their probabilities."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hedgemeter.elicitation.predictions import Floats
+from hedgemeter.errors import InvalidInput
+from hedgemeter.ingest import probabilities
+from hedgemeter.ingest.classes import Classes
+from hedgemeter.ingest.faults import located, quoted
+from hedgemeter.ingest.formats.json_text import Items, members, small_value
+from hedgemeter.ingest.table import Column
+
+EXAMPLE = '`{"theta": 1.6, "classes": ["a", "b"], "probabilities": [[0.6, 0.4]]}`'
+KEYS = ("theta", "classes", "probabilities")
+
+
+@dataclass(frozen=True, slots=True)
+class PredictionRequest:
+    theta: float
+    classes: list[Any]
+    """The JSON values as they were given."""
+    probabilities: Floats
+    """(n, K)"""
+
+
+def read_probabilities(body: bytes) -> PredictionRequest:
+    given = members(memoryview(body))
+    for key in [*KEYS, *given]:
+        if (key in given) != (key in KEYS):
+            problem = "is missing" if key in KEYS else "is not a known field"
+            raise InvalidInput(f"{quoted(key)} {problem}. Send a body like {EXAMPLE}.", key)
+    theta = small_value(given["theta"], "theta", float)
+    classes = small_value(given["classes"], "classes", list[Any])
+    width = len(Classes(classes))
+
+    rows = Items(given["probabilities"], "probabilities", expected="[")
+    parts: list[Floats] = [np.empty((0, width))]
+    for start, stop in rows.batches():
+        with located("probabilities", start + 1):
+            parts.append(probabilities.from_lists(Column(rows.decode(start, stop)), width))
+    return PredictionRequest(theta, classes, np.concatenate(parts))

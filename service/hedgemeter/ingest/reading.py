@@ -1,0 +1,154 @@
+"""One pass over an upload: each table that its reader gives is checked and becomes a chunk."""
+
+import gc
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from hedgemeter.elicitation.predictions import Chunk, Description, Floats, Ints, Sets
+from hedgemeter.errors import InvalidInput
+from hedgemeter.ingest import limits, probabilities
+from hedgemeter.ingest.classes import Classes
+from hedgemeter.ingest.display import Displays
+from hedgemeter.ingest.faults import located, too_many_rows
+from hedgemeter.ingest.files import unpacked
+from hedgemeter.ingest.formats import read_tables
+from hedgemeter.ingest.hints import Hints
+from hedgemeter.ingest.ids import Ids
+from hedgemeter.ingest.layout import lay_out
+from hedgemeter.ingest.mixups import Sightings
+from hedgemeter.ingest.sets import from_flags, read_masks, read_sets
+from hedgemeter.ingest.table import Table, rows_per_batch
+
+
+class Reading:
+    """The chunks of an upload, to be iterated once. The last checks run after the last chunk."""
+
+    def __init__(self, path: Path, media_type: str, hints: Hints) -> None:
+        self._path, self._media_type, self._hints = path, media_type, hints
+        self.classes: Sequence[str] = ()
+        """After iteration: the classes, in the order in which to show them."""
+        self.columns: dict[str, str] = {}
+        """After iteration: label, id, model, probability, display or ignored, for each column."""
+
+    def __iter__(self) -> Iterator[Chunk]:
+        with closing(self._chunks()) as chunks:
+            while True:
+                with _collector_paused():
+                    chunk = next(chunks, None)
+                if chunk is None:
+                    return
+                yield chunk
+
+    def _chunks(self) -> Generator[Chunk, None, None]:
+        checker = None
+        with (
+            unpacked(self._path) as path,
+            closing(read_tables(path, self._media_type, self._hints)) as tables,
+        ):
+            for table in tables:
+                checker = checker or _Checker(table, self._hints)
+                yield from map(checker.chunk, table.split(checker.rows_per_chunk))
+        if checker is None:
+            raise InvalidInput("There are no rows. Send at least one instance.")
+        checker.finish()
+        self.classes = checker.classes.in_order()
+        self.columns = checker.layout.roles
+
+
+def read(path: Path, media_type: str, hints: Hints | None = None) -> Reading:
+    """Read a file of one of `MEDIA_TYPES`, gzipped or not. Iterating raises `InvalidInput`."""
+    return Reading(path, media_type, hints or Hints())
+
+
+class _Checker:
+    def __init__(self, first: Table, hints: Hints) -> None:
+        self.classes = Classes(first.classes if hints.classes is None else hints.classes)
+        if first.classes is not None and Classes(first.classes).names != self.classes.names:
+            raise InvalidInput(
+                "`classes` in the query differs from `classes` in the body. Give only one.",
+                "classes",
+            )
+        self.layout = lay_out(first, hints, self.classes)
+        self._ids = Ids()
+        self._sightings = Sightings(self.layout.label)
+        self._row = 1
+        """The number of the first row of the next table."""
+
+    @property
+    def rows_per_chunk(self) -> int:
+        """Probabilities are held for every class, however few of them a row lists."""
+        width = len(self.classes) or limits.MAX_CLASSES
+        return rows_per_batch(width if self.layout.has_probabilities else 1)
+
+    def chunk(self, table: Table) -> Chunk:
+        layout, first_row = self.layout, self._row
+        if first_row + table.size - 1 > limits.MAX_ROWS:
+            raise too_many_rows()
+        layout.admit(table, first_row)
+        with located(layout.label, first_row):
+            labels = self.classes.indices(table[layout.label])
+        predictions = self._predictions(table)
+        with located("probabilities", first_row):
+            matrix = self._probabilities(table)
+        with located(layout.id or "id", first_row):
+            ids = self._ids.read(table[layout.id], first_row) if layout.id else None
+        shown = {
+            name: cells for name, cells in table.columns.items() if layout.roles[name] == "display"
+        }
+        displays = Displays(shown, layout.display_object, layout.text, layout.image)
+        with located("display", first_row):
+            displays.check()
+
+        def describe(rows: Ints) -> list[Description]:
+            names = [ids[row] if ids else str(first_row + row) for row in rows.tolist()]
+            return list(map(Description, names, displays.build(rows)))
+
+        chunk = Chunk(self.classes.names, labels, predictions, matrix, describe)
+        self._sightings.note(chunk, first_row)
+        self._row += table.size
+        return chunk
+
+    def finish(self) -> None:
+        if not self.classes.declared:
+            self._sightings.check()
+
+    def _predictions(self, table: Table) -> dict[str, Sets]:
+        found = {}
+        for model, column in self.layout.sets.items():
+            with located(column, self._row):
+                found[model] = read_sets(table[column], self.classes)
+        for mask in self.layout.masks:
+            with located(mask.column, self._row):
+                levels = read_masks(table[mask.column], len(self.classes), mask.levels)
+            found.update(zip(mask.models, levels, strict=True))
+        for model, columns in self.layout.flags.items():
+            flags = np.column_stack([table[name].numbers() for name in columns])
+            with located(model, self._row):
+                found[model] = from_flags(flags, list(columns.values()))
+        return found
+
+    def _probabilities(self, table: Table) -> Floats | None:
+        layout, width = self.layout, len(self.classes)
+        if indices := layout.probability_columns:
+            columns = {name: table[name] for name in indices}
+            return probabilities.from_columns(columns, indices, width)
+        if layout.probability_lists:
+            return probabilities.from_lists(table[layout.probability_lists], width)
+        if layout.probability_objects:
+            return probabilities.from_objects(table[layout.probability_objects], self.classes)
+        return None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsed rows have no cycles, and searching them for some would double the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

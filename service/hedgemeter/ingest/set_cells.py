@@ -1,0 +1,114 @@
+"""The text of a cell that holds a set of classes, as programs print it and as people type it.
+
+`ast.literal_eval` will not do: it reads numpy's `['bus' 'opel']` as `['busopel']`.
+Every pattern here is possessive or bounded, so parsing takes time in proportion to the text.
+"""
+
+import re
+from collections.abc import Container
+from contextlib import suppress
+
+from hedgemeter.ingest.classes import is_number
+from hedgemeter.ingest.faults import BadCell, quoted
+
+CLOSING = {"[": "]", "{": "}", "(": ")"}
+CONSTRUCTOR = re.compile(r"(?:np\.)?(?:array|tensor|frozenset|set|list|c)\((.*)\)", re.DOTALL)
+KEYWORDS = re.compile(r",\s{0,99}(?:dtype|device|shape)=[^\]]{1,60}\Z")
+PUNCTUATION = re.compile(r"""['"()\[\]{}]""")
+
+_LITERAL = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|[^\s,'"()\[\]{}]++"""
+ITEM = re.compile(
+    rf"(?:(?:(?:np|numpy)\.\w++|tensor)\(({_LITERAL})\)|({_LITERAL}))(?:\s*+,\s*+|\s++|\Z)",
+    re.DOTALL,
+)
+ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)", re.DOTALL)
+ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"', "/": "/"}
+
+
+def parse_set(text: str, known: Container[str] = ()) -> list[str]:
+    """The classes in a cell. `known` classes settle whether `a, b` is one class or two."""
+    text = text.strip()
+    if not text or text == "∅":
+        return []
+    if text in known:
+        return [text]
+    inner = bracketed(text)
+    if inner is None:
+        return _typed_items(text, known)
+    if not inner:
+        return []
+    if inner in known and inner[0] not in "'\"":
+        return [inner]
+    items = _printed_items(inner) if PUNCTUATION.search(inner) else _plain_items(inner, known)
+    if "..." in items and "..." not in known:
+        raise BadCell(
+            "numpy has left out part of this cell and printed `...`. "
+            "Turn arrays into lists with `.tolist()` before saving."
+        )
+    return items
+
+
+def bracketed(text: str) -> str | None:
+    """What stands between the brackets of `[…]`, `{…}`, `(…)` or `array([…])`, if it is one."""
+    if call := CONSTRUCTOR.fullmatch(text):
+        text = KEYWORDS.sub("", call[1]).strip()
+        if text[:1] not in CLOSING:
+            return text
+    if text[:1] not in CLOSING:
+        return None
+    if text[-1] == CLOSING[text[0]]:
+        return text[1:-1].strip()
+    if text[0] != "(" and CLOSING[text[0]] not in text and text[-1] != ")":
+        raise BadCell(f"the set {quoted(text)} is never closed. Check that it was not cut short.")
+    return None  # A name such as `(a) first`, or a bin such as `(0, 5]`.
+
+
+def _printed_items(inner: str) -> list[str]:
+    items = []
+    position = 0
+    while position < len(inner):
+        item = ITEM.match(inner, position)
+        if item is None:
+            raise BadCell(
+                f"the set cannot be read from {quoted(inner[position:])} on. "
+                "Write it as `['a', 'b']` or as `a|b`."
+            )
+        literal = item[1] or item[2]
+        items.append(_unescaped(literal[1:-1]) if literal[0] in "'\"" else literal)
+        position = item.end()
+    return items
+
+
+def _plain_items(inner: str, known: Container[str]) -> list[str]:
+    """Between brackets and without quotes: `1, 2`, `1 2` or `sea lion, seal`."""
+    if "," in inner:
+        return inner.removesuffix(",").split(",")
+    words = inner.split()
+    if all(is_number(word) or word in ("True", "False", "...") for word in words):
+        return words
+    return _typed_items(inner, known)
+
+
+def _typed_items(text: str, known: Container[str]) -> list[str]:
+    if "|" in text:
+        return text.split("|")
+    # Names hold these too, so they separate only where that leaves nothing but known classes.
+    for separator in (";", ",", None):
+        parts = text.split(separator)
+        if len(parts) > 1 and all(part in known for part in parts):
+            return parts
+    return [text]
+
+
+def _unescaped(text: str) -> str:
+    if "\\" not in text:
+        return text
+    with suppress(ValueError, OverflowError):
+        # JSON writes a character beyond U+FFFF as two escapes, which UTF-16 joins again.
+        return ESCAPE.sub(_character, text).encode("utf-16", "surrogatepass").decode("utf-16")
+    raise BadCell(f"{quoted(text)} has an escape that is no character. Write the name as it is.")
+
+
+def _character(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code[1:], 16)) if len(code) > 1 else ESCAPED.get(code, escape[0])

@@ -1,0 +1,86 @@
+"""A model's column, of sets or of masks, to checked `Sets`."""
+
+from collections.abc import Container, Sequence
+from typing import Any
+
+import numpy as np
+
+from hedgemeter.elicitation.predictions import Floats, Ints, Sets
+from hedgemeter.ingest.classes import Classes
+from hedgemeter.ingest.faults import BadCell, quoted, within
+from hedgemeter.ingest.set_cells import parse_set
+from hedgemeter.ingest.table import Column, owner
+
+
+def items_of(cell: object, known: Container[str] = ()) -> list[Any]:
+    """What a cell lists. A class on its own is a set of one."""
+    if cell is None:
+        raise BadCell("the value is missing. Every row needs one; an empty set is written `[]`.")
+    if isinstance(cell, str):
+        return parse_set(cell, known)
+    return cell if isinstance(cell, list) else [cell]
+
+
+def read_sets(column: Column, classes: Classes) -> Sets:
+    if lists := column.flattened():
+        return _indexed(*lists, classes)
+    # A column has few different cells, so each is parsed once and its result copied.
+    parsed, codes = column.converted(lambda cell: items_of(cell, classes))
+    with within(lambda code: int(np.argmax(codes == code))):
+        distinct = read_sets(Column(parsed), classes)
+    sizes = distinct.sizes[codes]
+    shifts = np.cumsum(distinct.sizes)[codes] - np.cumsum(sizes)
+    return Sets(sizes, distinct.members[np.arange(sizes.sum()) + np.repeat(shifts, sizes)])
+
+
+def _indexed(sizes: Ints, items: Column, classes: Classes) -> Sets:
+    with within(lambda position: owner(sizes, position)):
+        members = classes.indices(items)
+    pairs = np.sort(np.repeat(np.arange(len(sizes)), sizes) * len(classes) + members)
+    repeated = pairs[1:][pairs[1:] == pairs[:-1]]
+    if repeated.size:
+        row, member = divmod(int(repeated[0]), len(classes))
+        raise BadCell(
+            f"the set has {quoted(classes.names[member])} twice. List each class once; "
+            "a mask of 0 and 1 goes under `masks`, with `classes`.",
+            row,
+        )
+    return Sets(sizes, members)
+
+
+def read_vectors(column: Column, width: int, unit: str = "class") -> Column:
+    """The items of cells that each list `width` of them, end to end."""
+    lists = column.flattened()
+    if lists is None:
+        parsed, codes = column.converted(items_of)
+        return read_vectors(Column([parsed[code] for code in codes.tolist()]), width, unit)
+    sizes, items = lists
+    if (sizes != width).any():
+        row = int(np.argmax(sizes != width))
+        raise BadCell(
+            f"there are {sizes[row]} values where {width} are expected. Give one for each {unit}.",
+            row,
+        )
+    return items
+
+
+def read_masks(column: Column, width: int, levels: int) -> list[Sets]:
+    """The sets at each level of a mask that is n × `width`, or MAPIE's n × `width` × `levels`."""
+    items = read_vectors(column, width)
+    if levels:
+        with within(lambda position: position // width):
+            items = read_vectors(items, levels, "level")
+    flags = items.numbers().reshape(len(column), width, -1)
+    return [from_flags(flags[:, :, level], range(width)) for level in range(flags.shape[2])]
+
+
+def from_flags(flags: Floats, indices: Sequence[int]) -> Sets:
+    """Read (n, K) zeros and ones, whose columns are the classes at `indices`."""
+    wrong = (flags != 0) & (flags != 1)
+    if wrong.any():
+        raise BadCell(
+            "a mask holds only true and false, or 1 and 0. Scores go under `probabilities`.",
+            int(np.argmax(wrong.any(axis=1))),
+        )
+    sets = Sets.from_mask(flags == 1)
+    return Sets(sets.sizes, np.asarray(indices)[sets.members])

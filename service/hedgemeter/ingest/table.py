@@ -1,0 +1,154 @@
+"""What every format is read into: named columns of cells, with no meaning given to them yet."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from typing import Any, Self, TypeVar
+
+import msgspec
+import numpy as np
+
+from hedgemeter.elicitation.predictions import Floats, Ints
+from hedgemeter.errors import InvalidInput
+from hedgemeter.ingest import limits
+from hedgemeter.ingest.faults import quoted, too_many_columns, within
+
+T = TypeVar("T")
+
+encode_json = msgspec.json.Encoder(enc_hook=str).encode
+
+
+class Column:
+    """Cells as Python values. The methods work on all of them at once, which is what is fast."""
+
+    def __init__(self, cells: Sequence[Any]) -> None:
+        self._cells = cells
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __getitem__(self, rows: slice) -> Self:
+        return type(self)(self._cells[rows])
+
+    @property
+    def cells(self) -> Sequence[Any]:
+        return self._cells
+
+    def shown(self, rows: Ints) -> list[Any]:
+        """Some of the cells, as they are to be displayed."""
+        return [self._cells[row] for row in rows.tolist()]
+
+    def distinct(self) -> tuple[Sequence[Any], Ints]:
+        """The values, in order of appearance, and which of them each cell has."""
+        cells = self.cells
+        codes: defaultdict[Any, int] = defaultdict(count().__next__)
+        try:
+            coded = np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
+        except TypeError:  # Lists cannot be keys.
+            return cells, np.arange(len(cells))
+        if (0 in codes or 1 in codes) and bool in set(map(type, cells)):  # To a dict, True is 1.
+            return Column([str(c) if isinstance(c, bool) else c for c in cells]).distinct()
+        return list(codes), coded
+
+    def converted(self, convert: Callable[[Any], T]) -> tuple[list[T], Ints]:
+        """As `distinct`, with each value converted. A `BadCell` is given the first cell's place."""
+        values, codes = self.distinct()
+        results: list[T] = []
+        with within(lambda _: int(np.argmax(codes == len(results)))):
+            results.extend(map(convert, values))
+        return results, codes
+
+    def flattened(self) -> "tuple[Ints, Column] | None":
+        """If every cell is a list: their lengths, and their items end to end."""
+        if set(map(type, self.cells)) != {list}:
+            return None
+        return lengths(self.cells), Column(list(chain.from_iterable(self.cells)))
+
+    def numbers(self) -> Floats:
+        """The cells as floats, with NaN for each that is no number."""
+        try:
+            return np.fromiter(map(float, self.cells), float, len(self))
+        except (TypeError, ValueError, OverflowError):
+            values, codes = self.converted(_number)
+            return np.array(values)[codes]
+
+    def widths(self) -> Ints:
+        """Roughly how many bytes each cell takes."""
+        return lengths(list(map(encode_json, self.cells)))
+
+    def nested(self) -> Sequence[Any]:
+        """The cells if any may hold lists or objects; else nothing."""
+        return self.cells
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Consecutive rows of a file, by column, and what the file states besides its rows."""
+
+    columns: Mapping[str, Column]
+    size: int
+    classes: Sequence[Any] | None = None
+    levels: Sequence[float] = ()
+    unread: Sequence[str] = ()
+    """Columns or keys that the reader passed over."""
+
+    def __getitem__(self, name: str) -> Column:
+        """A column; in JSON, a batch of rows may have left it out."""
+        return self.columns[name] if name in self.columns else Column([None] * self.size)
+
+    def rows(self, rows: slice) -> Self:
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        return replace(self, columns=columns, size=len(range(self.size)[rows]))
+
+    def split(self, size: int) -> Iterator[Self]:
+        if self.size <= size:
+            yield self
+        else:
+            yield from (self.rows(slice(at, at + size)) for at in range(0, self.size, size))
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """Check a header. Columns without a name get the one that pandas would give them."""
+    if len(header) > limits.MAX_COLUMNS:
+        raise too_many_columns()
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header):
+        name = cell.strip() or f"Unnamed: {position}"
+        if len(name) > limits.MAX_NAME_LENGTH:
+            raise InvalidInput(
+                f"The name {quoted(name)} is longer than the limit of "
+                f"{limits.MAX_NAME_LENGTH} characters. Shorten it."
+            )
+        if name in names:
+            raise InvalidInput(f"Two columns are named {quoted(name)}. Rename one.", name)
+        names[name] = None
+    return list(names)
+
+
+def rows_per_batch(cells_per_row: float) -> int:
+    return max(1, min(limits.BATCH_ROWS, int(limits.BATCH_CELLS / max(cells_per_row, 1))))
+
+
+def lengths(cells: Sequence[Any]) -> Ints:
+    return np.fromiter(map(len, cells), np.intp, len(cells))
+
+
+def owner(sizes: Ints, position: int) -> int:
+    """Which of some lists, laid end to end, has the item at `position`."""
+    return int(np.searchsorted(np.cumsum(sizes), position, side="right"))
+
+
+def is_blank(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def _number(cell: Any) -> float:
+    if isinstance(cell, str):
+        # Only probabilities and masks are read as numbers, so a comma never marks thousands.
+        cell = {"true": 1, "false": 0}.get(cell.strip().lower(), cell.replace(",", "."))
+    try:
+        return float(cell)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan

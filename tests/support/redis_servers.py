@@ -4,7 +4,7 @@ import signal
 import subprocess
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import redis
 from redis.backoff import NoBackoff
@@ -20,11 +20,16 @@ FAILURE_MILLISECONDS = 1000
 
 
 class RedisServer:
-    """One redis-server process. `client` speaks to it, without TLS, in text."""
+    """One redis-server process. `client` speaks to it in text.
 
-    def __init__(self, folder, arguments, password=None, configuration=""):
+    With a `certificate`, a self-signed one in a file with its key, it speaks only mutual TLS.
+    """
+
+    def __init__(self, folder, arguments, configuration, password=None, certificate=None):
         self.port = free_port()
         self.password = password
+        files = ("ssl_ca_certs", "ssl_certfile") if certificate else ()
+        self.tls_options = dict.fromkeys(files, str(certificate))
         self.folder = folder / f"redis-{self.port}"
         self.folder.mkdir(parents=True)
         self.client = redis.Redis(
@@ -34,16 +39,23 @@ class RedisServer:
             decode_responses=True,
             protocol=2,
             retry=Retry(NoBackoff(), 0),
+            ssl=bool(certificate),
+            ssl_check_hostname=False,
+            **self.tls_options,
         )
         settings = f"bind {HOST}\nport {self.port}\nlogfile redis.log\n{configuration}\n"
         if password:
             settings += f'requirepass "{password}"\n'
+        if certificate:
+            settings += f"port 0\ntls-port {self.port}\ntls-replication yes\ntls-cluster yes\n"
+            for file in ("ca-cert", "cert", "key"):
+                settings += f'tls-{file}-file "{certificate}"\n'
         (self.folder / "redis.conf").write_text(settings)
         self._command = [require("redis-server"), self.folder / "redis.conf", *map(str, arguments)]
 
     @property
     def url(self):
-        return _url("redis", [self], self.password)
+        return _url([self])
 
     def start(self):
         """Start, or start again on the same port and files."""
@@ -104,12 +116,12 @@ def _running(server):
         server.kill()
 
 
-def redis_server(tmp_dir, *arguments, password=None):
+def redis_server(tmp_dir, *arguments, password=None, certificate=None):
     """A server whose data survives `kill()`. `arguments` are as on its command line."""
     configuration = 'appendonly yes\nsave ""\nrepl-diskless-sync-delay 0\n'
     if password:
         configuration += f'masterauth "{password}"\n'
-    return _running(RedisServer(tmp_dir, arguments, password, configuration))
+    return _running(RedisServer(tmp_dir, arguments, configuration, password, certificate))
 
 
 @dataclass
@@ -145,14 +157,14 @@ class SentinelGroup:
 
 @contextmanager
 def sentinel_group(
-    tmp_dir, *arguments, replicas=1, sentinels=1, password=None, failure_ms=FAILURE_MILLISECONDS
+    tmp_dir, *arguments, replicas=1, sentinels=1, failure_ms=FAILURE_MILLISECONDS, **security
 ):
-    """A master, its replicas, and Sentinels that know them all. `password` guards each."""
+    """A master, its replicas, and Sentinels that know them all. `security` is as for a server."""
     with ExitStack() as stack:
-        master = stack.enter_context(redis_server(tmp_dir, *arguments, password=password))
+        master = stack.enter_context(redis_server(tmp_dir, *arguments, **security))
         following = (*arguments, "--replicaof", HOST, master.port)
         followers = [
-            stack.enter_context(redis_server(tmp_dir, *following, password=password))
+            stack.enter_context(redis_server(tmp_dir, *following, **security))
             for _ in range(replicas)
         ]
         master.wait_for_replicas(replicas)
@@ -161,11 +173,11 @@ def sentinel_group(
             f"sentinel down-after-milliseconds {SERVICE} {failure_ms}\n"
             f"sentinel failover-timeout {SERVICE} 5000\n"
         )
-        if password:
+        if password := master.password:
             configuration += f'sentinel auth-pass {SERVICE} "{password}"\n'
         watchers = [
             stack.enter_context(
-                _running(RedisServer(tmp_dir, ["--sentinel"], password, configuration))
+                _running(RedisServer(tmp_dir, ["--sentinel"], configuration, **security))
             )
             for _ in range(sentinels)
         ]
@@ -175,9 +187,8 @@ def sentinel_group(
             return (state["num-slaves"], state["num-other-sentinels"]) == (replicas, sentinels - 1)
 
         wait_until(lambda: all(map(knows_everyone, watchers)))
-        url = f"{_url('redis+sentinel', watchers, password)}/{SERVICE}"
-        if password:
-            url += f"?sentinel_password={quote(password, safe='')}"
+        options = {"sentinel_password": password} if password else {}
+        url = _url(watchers, "+sentinel", f"/{SERVICE}", **options)
         yield SentinelGroup([master, *followers], watchers, url)
 
 
@@ -192,7 +203,7 @@ class Cluster:
 
 @contextmanager
 def redis_cluster(
-    tmp_dir, *arguments, masters=3, replicated=False, password=None, failure_ms=FAILURE_MILLISECONDS
+    tmp_dir, *arguments, masters=3, replicated=False, failure_ms=FAILURE_MILLISECONDS, **security
 ):
     """Masters that share the slots evenly, each with one replica if `replicated`."""
     with ExitStack() as stack:
@@ -200,11 +211,11 @@ def redis_cluster(
         clustered = (*arguments, "--cluster-enabled", "yes", "--cluster-node-timeout", failure_ms)
         nodes = [
             stack.enter_context(
-                redis_server(tmp_dir, *clustered, "--cluster-port", port, password=password)
+                redis_server(tmp_dir, *clustered, "--cluster-port", port, **security)
             )
             for port in bus_ports
         ]
-        cluster = Cluster(nodes[:masters], nodes[masters:], _url("redis+cluster", nodes, password))
+        cluster = Cluster(nodes[:masters], nodes[masters:], _url(nodes, "+cluster"))
         for i, node in enumerate(cluster.masters):
             first, end = SLOTS * i // masters, SLOTS * (i + 1) // masters
             node.client.execute_command("CLUSTER", "ADDSLOTSRANGE", first, end - 1)
@@ -237,6 +248,10 @@ def _follow(replica, master):
     )
 
 
-def _url(scheme, servers, password):
+def _url(servers, topology="", path="", **options):
+    password, tls_options = servers[0].password, servers[0].tls_options
+    scheme = ("rediss" if tls_options else "redis") + topology
     credentials = f":{quote(password, safe='')}@" if password else ""
-    return f"{scheme}://{credentials}" + ",".join(f"{HOST}:{server.port}" for server in servers)
+    hosts = ",".join(f"{HOST}:{server.port}" for server in servers)
+    query = urlencode(tls_options | options, safe="/", quote_via=quote)
+    return f"{scheme}://{credentials}{hosts}{path}?{query}".removesuffix("?")

@@ -25,6 +25,7 @@ class Store(Protocol):
         self, collection: str, id: str, positions: Sequence[int] | None = None
     ) -> list[bytes] | None:
         """All of a record's entries, or those at `positions`. None if there is no such record."""
+        return self.get_many(collection, [id], positions)[0]
 
     def get_many(
         self, collection: str, ids: Sequence[str], positions: Sequence[int] | None = None

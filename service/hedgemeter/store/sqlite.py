@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from hedgemeter.errors import Misconfigured, Unavailable
+from hedgemeter.store.interface import Store
 from hedgemeter.store.names import decode_name, encode_name
 
 # Long enough to wait out another worker's largest upload.
@@ -41,7 +42,7 @@ PRAGMA journal_size_limit = 16777216;  -- or the log stays as large as the large
 INSERT_ENTRY = "INSERT INTO entries (record, position, body) VALUES (?, ?, ?)"
 
 
-class SqliteStore:
+class SqliteStore(Store):
     """A `Store` in an SQLite file. Every write is on disk before it returns."""
 
     def __init__(self, path: Path, lock_timeout: float = LOCK_TIMEOUT_SECONDS) -> None:
@@ -73,11 +74,6 @@ class SqliteStore:
             ).lastrowid
             database.executemany(INSERT_ENTRY, ((number, *entry) for entry in enumerate(entries)))
             return True
-
-    def get(
-        self, collection: str, id: str, positions: Sequence[int] | None = None
-    ) -> list[bytes] | None:
-        return self.get_many(collection, [id], positions)[0]
 
     def get_many(
         self, collection: str, ids: Sequence[str], positions: Sequence[int] | None = None

@@ -9,8 +9,9 @@ from redis.exceptions import RedisClusterException
 from redis.sentinel import MasterNotFoundError
 
 from hedgemeter.errors import Unavailable
-from hedgemeter.store.redis.master import Access, Command
-from hedgemeter.store.redis.topologies import topology_of
+from hedgemeter.store.redis.cluster import Cluster
+from hedgemeter.store.redis.master import Access, Command, Master, master_at
+from hedgemeter.store.redis.sentinel import SentinelMaster
 from hedgemeter.store.redis.url import RedisUrl
 
 # Redis' own words are never passed on: they can quote addresses, entries and passwords.
@@ -21,14 +22,14 @@ EXPLANATIONS: dict[type[BaseException], str] = {
     ssl.SSLCertVerificationError: "The TLS certificate of Redis could not be verified.",
     redis.TimeoutError: "Redis did not answer in time.",
     redis.OutOfMemoryError: "Redis is full. Delete records, or raise its maxmemory.",
-    redis.ReadOnlyError: "Redis is a replica, and takes no writes.",
+    redis.ReadOnlyError: "Redis is a replica, or about to be one, and takes no writes.",
     redis.exceptions.MovedError: "Redis is part of a Cluster that has this record elsewhere.",
 }
 
 
 class Client:
     def __init__(self, url: RedisUrl) -> None:
-        self._topology = topology_of(url)
+        self._topology = _topology_of(url)
 
     def run(self, commands: Sequence[Command], access: Access) -> list[Any]:
         """The reply to each command, all of which must be safe to repeat.
@@ -48,11 +49,23 @@ class Client:
         self._topology.close()
 
 
+def _topology_of(url: RedisUrl) -> Master | Cluster:
+    match url.topology:
+        case "standalone":
+            return master_at(url.addresses[0], url)
+        case "sentinel":
+            return SentinelMaster(url)
+        case "cluster":
+            return Cluster(url)
+
+
 def _explain(error: BaseException) -> str:
     if explanation := EXPLANATIONS.get(type(error)):
         return explanation
     if isinstance(error, redis.ResponseError):
-        return f"Redis refused the command ({error.status_code or 'ERR'})."
+        if error.status_code in (None, "ERR"):
+            return "Redis refused a command. It must be version 7 or later, with EVAL and INFO."
+        return f"Redis refused a command with {error.status_code}."
     if error.__cause__:
         return _explain(error.__cause__)
     if isinstance(error, RedisClusterException):

@@ -11,7 +11,7 @@ from zlib import crc32
 from hedgemeter.store.names import encode_name
 
 # One tag for the middle of each sixteenth of the slots, so that masters get even shares.
-TAGS = (18, 3, 61, 58, 19, 2, 60, 59, 102, 1, 63, 49, 103, 0, 62, 48)
+TAGS = (18, 455, 83, 223, 105, 443, 95, 235, 265, 375, 413, 155, 273, 363, 405, 48)
 EVERY_PARENT = b"*"
 
 

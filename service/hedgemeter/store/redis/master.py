@@ -14,7 +14,7 @@ from redis.connection import Connection
 from hedgemeter.errors import Unavailable
 from hedgemeter.store.redis.keys import Shard
 from hedgemeter.store.redis.standing import Standing
-from hedgemeter.store.redis.url import RedisUrl
+from hedgemeter.store.redis.url import Address, RedisUrl
 
 Argument = bytes | int
 
@@ -36,6 +36,13 @@ class Access(Enum):
     UNCONFIRMED = auto()  # A read, or a write that may be lost.
     ADD = auto()
     REMOVE = auto()
+
+
+class Quorum(NamedTuple):
+    """How many replicas must confirm a write, and how many are given the time to."""
+
+    needed: int
+    awaited: int
 
 
 class Master:
@@ -86,35 +93,51 @@ class Master:
     def _write(
         self, connection: Connection, pipeline: list[tuple[Argument, ...]], access: Access
     ) -> list[Any]:
-        standing = self._current_standing(connection)
-        if not standing.is_master:
-            raise redis.ReadOnlyError("not a master")
-        if standing.evicts_records and access is Access.ADD:
-            raise Unavailable(EVICTS_RECORDS)
-        needed = self._replicas_needed(standing)
-        if not needed:
-            return _exchange(connection, pipeline)
-        if standing.responsive_replicas < needed:
-            raise Unavailable(TOO_FEW_REPLICAS)
-        wait = (b"WAIT", needed, self._wait_milliseconds)
-        *replies, confirmed = _exchange(connection, [*pipeline, wait])
-        if confirmed < needed:
-            raise Unavailable(TOO_FEW_REPLICAS)
-        return replies
-
-    def _replicas_needed(self, standing: Standing) -> int:
-        if self._url.options.min_replicas is not None:
-            return self._url.options.min_replicas
-        # Sentinel is there to promote a replica, so one exists even if the master has lost it.
-        return int(self._url.topology == "sentinel" or standing.has_replica)
-
-    def _current_standing(self, connection: Connection) -> Standing:
         standing = self._standing
         if standing is None or monotonic() >= self._standing_until:
-            questions = Standing.questions(in_cluster=self._url.topology == "cluster")
-            standing = self._standing = Standing.from_replies(*_exchange(connection, questions))
-            self._standing_until = monotonic() + STANDING_SECONDS
+            standing = self._inspect(connection)
+        if standing.evicts_records and access is Access.ADD:
+            raise Unavailable(EVICTS_RECORDS)
+        chosen = self._url.options.min_replicas
+        quorum = self._default_quorum(standing) if chosen is None else Quorum(chosen, chosen)
+        if not quorum.needed:
+            return _exchange(connection, pipeline)
+        if standing.responsive_replicas < quorum.needed:
+            raise Unavailable(TOO_FEW_REPLICAS)
+        wait = (b"WAIT", quorum.awaited, self._wait_milliseconds)
+        *replies, confirmed = _exchange(connection, [*pipeline, wait])
+        if confirmed < quorum.needed:
+            raise Unavailable(TOO_FEW_REPLICAS)
+        if confirmed < quorum.awaited:
+            # The replica that is missing may be the next master.
+            self._inspect(connection)
+        return replies
+
+    def _inspect(self, connection: Connection) -> Standing:
+        questions = Standing.questions(in_cluster=self._url.topology == "cluster")
+        standing = Standing.from_replies(*_exchange(connection, questions))
+        if not standing.is_master or self._is_being_replaced(connection):
+            raise redis.ReadOnlyError("not the master")
+        self._standing, self._standing_until = standing, monotonic() + STANDING_SECONDS
         return standing
+
+    def _default_quorum(self, standing: Standing) -> Quorum:
+        return Quorum(1, 1) if standing.has_replica else Quorum(0, 0)
+
+    def _is_being_replaced(self, connection: Connection) -> bool:
+        return False
+
+
+def master_at(address: Address, url: RedisUrl) -> Master:
+    host, port = address
+    pool = redis.ConnectionPool(
+        redis.SSLConnection if url.tls else redis.Connection,
+        host=host,
+        port=port,
+        db=url.db,
+        **url.connection_arguments(),
+    )
+    return Master(pool, url)
 
 
 def _exchange(connection: Connection, pipeline: Sequence[tuple[Argument, ...]]) -> list[Any]:

@@ -6,6 +6,7 @@ from itertools import chain
 from math import ceil
 
 from hedgemeter.errors import Unavailable
+from hedgemeter.store.interface import Store
 from hedgemeter.store.names import decode_name, encode_name
 from hedgemeter.store.redis import scripts
 from hedgemeter.store.redis.client import Client
@@ -20,7 +21,7 @@ BATCH_ENTRIES = 1000
 DRAFT_SECONDS = 60
 
 
-class RedisStore:
+class RedisStore(Store):
     """A `Store` on Redis 7 or later. It connects when first used."""
 
     def __init__(self, url: str) -> None:
@@ -43,11 +44,6 @@ class RedisStore:
                 with suppress(Unavailable):
                     self._client.run([Command(shard, (b"UNLINK", draft))], Access.UNCONFIRMED)
             raise
-
-    def get(
-        self, collection: str, id: str, positions: Sequence[int] | None = None
-    ) -> list[bytes] | None:
-        return self.get_many(collection, [id], positions)[0]
 
     def get_many(
         self, collection: str, ids: Sequence[str], positions: Sequence[int] | None = None

@@ -22,7 +22,7 @@ Seconds = Annotated[float, msgspec.Meta(ge=0.01, le=3600)]
 URL = re.compile(
     r"""
     (?P<scheme> rediss? ) (?: \+ (?P<topology> sentinel | cluster ) )? ://
-    (?: (?P<username> [^:/?\#]* ) (?: : (?P<password> [^/?\#]* ) )? @ )?
+    (?: (?P<username> [^:/?\#]* ) : (?P<password> [^/?\#]* ) @ )?
     (?P<hosts> [^@/?\#]+ )
     (?P<path> /[^@?\#]* )?
     (?: \? (?P<query> [^\#]* ) )?

@@ -1,4 +1,4 @@
-"""Finding the master of a shard, in each of the three ways in which Redis is run."""
+"""Redis Cluster: finding the master of each shard, and following it when it moves."""
 
 # Parts of redis-py have no annotations.
 # mypy: allow-untyped-calls
@@ -14,44 +14,8 @@ from redis.cluster import ClusterNode, RedisCluster
 from redis.exceptions import AskError, ClusterDownError, MovedError, RedisClusterException
 
 from hedgemeter.store.redis.keys import SHARDS, Shard
-from hedgemeter.store.redis.master import Access, Command, Master
+from hedgemeter.store.redis.master import Access, Command, Master, master_at
 from hedgemeter.store.redis.url import Address, RedisUrl
-
-
-class DirectMaster(Master):
-    """The master at a fixed address."""
-
-    def __init__(self, url: RedisUrl, address: Address) -> None:
-        host, port = address
-        pool = redis.ConnectionPool(
-            redis.SSLConnection if url.tls else redis.Connection,
-            host=host,
-            port=port,
-            db=url.db,
-            **url.connection_arguments(),
-        )
-        super().__init__(pool, url)
-
-
-class SentinelMaster(Master):
-    """Whichever server the Sentinels name when a connection is made."""
-
-    def __init__(self, url: RedisUrl) -> None:
-        credentials = {
-            "username": url.options.sentinel_username,
-            "password": url.options.sentinel_password,
-        }
-        self._sentinels = redis.Sentinel(
-            url.addresses, sentinel_kwargs=url.discovery_arguments() | credentials
-        )
-        pool = redis.SentinelConnectionPool(
-            url.service, self._sentinels, ssl=url.tls, db=url.db, **url.connection_arguments()
-        )
-        super().__init__(pool, url)
-
-    def close(self) -> None:
-        super().close()
-        self._sentinels.close()
 
 
 class Cluster:
@@ -124,15 +88,5 @@ class Cluster:
 
     def _master_at(self, address: Address) -> Master:
         if address not in self._masters:
-            self._masters.setdefault(address, DirectMaster(self._url, address))
+            self._masters.setdefault(address, master_at(address, self._url))
         return self._masters[address]
-
-
-def topology_of(url: RedisUrl) -> Master | Cluster:
-    match url.topology:
-        case "standalone":
-            return DirectMaster(url, url.addresses[0])
-        case "sentinel":
-            return SentinelMaster(url)
-        case "cluster":
-            return Cluster(url)

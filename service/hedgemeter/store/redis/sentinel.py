@@ -1,0 +1,76 @@
+"""Redis behind Sentinel: finding the master, and noticing that it is being replaced."""
+
+# Parts of redis-py have no annotations.
+# mypy: allow-untyped-calls
+
+from collections.abc import Iterator
+from time import monotonic
+from typing import Any, cast
+
+import redis
+from redis.connection import Connection
+
+from hedgemeter.store.redis.master import Master, Quorum
+from hedgemeter.store.redis.standing import Standing
+from hedgemeter.store.redis.url import RedisUrl
+
+# The master as one Sentinel sees it.
+Opinion = dict[str, Any]
+
+# How long writes do without the opinion of a Sentinel that kept one waiting.
+SILENCE_SECONDS = 10.0
+
+
+class SentinelMaster(Master):
+    """Whichever server the Sentinels name when a connection is made.
+
+    A master is the last to hear of its own failover. Until then it takes writes, and the replicas
+    that were not promoted confirm them, only to discard them. So a write waits for every replica,
+    and when one has gone the Sentinels are asked why.
+    """
+
+    def __init__(self, url: RedisUrl) -> None:
+        credentials = {
+            "username": url.options.sentinel_username,
+            "password": url.options.sentinel_password,
+        }
+        self._group = redis.Sentinel(
+            url.addresses, sentinel_kwargs=url.discovery_arguments() | credentials
+        )
+        self._silent_until = dict.fromkeys(self._group.sentinels, 0.0)
+        pool = redis.SentinelConnectionPool(
+            url.service, self._group, ssl=url.tls, db=url.db, **url.connection_arguments()
+        )
+        super().__init__(pool, url)
+
+    def close(self) -> None:
+        super().close()
+        self._group.close()
+
+    def _default_quorum(self, standing: Standing) -> Quorum:
+        # Sentinel is there to promote a replica, so one exists even if the master has lost it.
+        return Quorum(needed=1, awaited=standing.responsive_replicas)
+
+    def _is_being_replaced(self, connection: Connection) -> bool:
+        address = (connection.host, connection.port)
+        opinions = list(self._opinions())
+        naming_it = [each for each in opinions if (each["ip"], each["port"]) == address]
+        # A failover is known at first only to the Sentinel that leads it.
+        if any("failover_in_progress" in opinion["flags"] for opinion in naming_it):
+            return True
+        return _newest_epoch(opinions) > _newest_epoch(naming_it)
+
+    def _opinions(self) -> Iterator[Opinion]:
+        for sentinel, silent_until in self._silent_until.items():
+            if monotonic() < silent_until:
+                continue
+            try:
+                yield cast(Opinion, sentinel.sentinel_master(self._url.service))
+            except redis.TimeoutError:
+                self._silent_until[sentinel] = monotonic() + SILENCE_SECONDS
+            except redis.RedisError:
+                continue
+
+
+def _newest_epoch(opinions: list[Opinion]) -> int:
+    return max((opinion["config-epoch"] for opinion in opinions), default=-1)

@@ -1,8 +1,10 @@
 """No acknowledged write is lost when a replica takes over or a slot moves."""
 
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import pytest
+from redis.connection import Connection
 from redis.crc import key_slot
 
 from hedgemeter.errors import Unavailable
@@ -52,6 +54,19 @@ def test_a_write_and_its_repeat_both_wait_for_the_replica(pair, connect, write):
             write(connect(impatient))
     # Newer servers would confirm at once a WAIT that follows no write of its own connection.
     assert master.client.info("replication")["master_repl_offset"] > offset
+
+
+def test_a_read_and_a_confirmed_append_take_one_round_trip_each(pair, connect, monkeypatch):
+    monkeypatch.setattr("hedgemeter.store.redis.master.monotonic", lambda: 0)
+    master, _ = pair
+    store = connect(f"{master.url}?socket_timeout=30")
+    store.put("logs", "a", [b"0"])
+    sending = Connection.send_packed_command
+    with patch.object(
+        Connection, "send_packed_command", autospec=True, side_effect=sending
+    ) as sent:
+        assert store.append("logs", "a", len(store.get("logs", "a")), b"1")
+    assert sent.call_count == 2
 
 
 def test_min_replicas_overrides_what_the_server_says(pair, connect):

@@ -24,7 +24,11 @@ class Store(Protocol):
     def get(
         self, collection: str, id: str, positions: Sequence[int] | None = None
     ) -> list[bytes] | None:
-        """All of a record's entries, or those at `positions`. None if there is no such record."""
+        """All of a record's entries, or those at `positions`. None if there is no such record.
+
+        Each position must exist; -1 is the last. An entry that can be read may not be durable
+        yet: before acknowledging one that is found already there, write it again.
+        """
         return self.get_many(collection, [id], positions)[0]
 
     def get_many(

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from time import monotonic
 from typing import Any, NamedTuple
 
+import hiredis
 import redis
 from redis.connection import Connection
 
@@ -141,7 +142,9 @@ def master_at(address: Address, url: RedisUrl) -> Master:
 
 
 def _exchange(connection: Connection, pipeline: Sequence[tuple[Argument, ...]]) -> list[Any]:
-    connection.send_packed_command(connection.pack_commands(pipeline))
+    # redis-py's own packing first converts each argument in Python, which is slow and not needed.
+    packed = b"".join(map(hiredis.pack_command, pipeline))  # type: ignore[arg-type]
+    connection.send_packed_command([packed])
     replies = []
     refusal = None
     try:

@@ -1,13 +1,12 @@
 """Passwords, users and TLS."""
 
-import subprocess
 import traceback
 from pathlib import Path
 
 import pytest
 
 from hedgemeter.errors import Unavailable
-from tests.support.programs import require
+from tests.support.programs import run
 from tests.support.redis_servers import HOST, redis_cluster, redis_server, sentinel_group
 
 SECRET = "hunter2"
@@ -24,11 +23,7 @@ def self_signed(folder, address):
     path = folder / f"{address}.pem"
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test"
     names = ["-addext", f"subjectAltName=IP:{address}"]
-    subprocess.run(
-        [require("openssl"), *request.split(), *names, "-keyout", path, "-out", path],
-        check=True,
-        capture_output=True,
-    )
+    run("openssl", *request.split(), *names, "-keyout", path, "-out", path)
     return path
 
 

@@ -3,16 +3,16 @@
 import os
 import shutil
 import socket
+import subprocess
 import time
+from contextlib import contextmanager
 from itertools import count
 
 import pytest
 
 INSTALL_LINES = {
     "redis-server": "apt-get install redis-server (or: brew install redis)",
-    "etcd": "micromamba install -c conda-forge etcd",
-    "kube-apiserver": "micromamba install -c conda-forge kubernetes-server",
-    "kubectl": "micromamba install -c conda-forge kubernetes-client",
+    **dict.fromkeys(["etcd", "kube-apiserver", "kubectl"], ".ci/install-deployment-tools"),
 }
 
 # Below the ports that the system gives to outgoing connections, one of which could otherwise
@@ -22,6 +22,10 @@ _candidates = count(os.getpid() * 997)
 _claims = []
 
 
+class ProgramFailed(Exception):
+    """A program ended with an error. The message is what it printed."""
+
+
 def require(program):
     """The path of a program. Without it, skip the test and say how to install it."""
     path = shutil.which(program)
@@ -29,6 +33,25 @@ def require(program):
         line = INSTALL_LINES.get(program, f"apt-get install {program}")
         pytest.skip(f"{program} is not installed: {line}")
     return path
+
+
+def run(program, *arguments, **options):
+    """Run a program to its end, and return what it printed. `options` go to `subprocess.run`."""
+    command = [require(program), *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
+    if result.returncode:
+        raise ProgramFailed(result.stdout + result.stderr)
+    return result.stdout
+
+
+@contextmanager
+def started(program, *arguments):
+    """Keep a program that starts no others running for the length of the block."""
+    with subprocess.Popen([require(program), *map(str, arguments)]) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def free_port():

@@ -1,0 +1,10 @@
+"""Builders make the batch for the next question."""
+
+from hedgemeter.elicitation.builders import compact, greedy, plain, scenario
+from hedgemeter.elicitation.builders.interface import Builder
+
+BUILDERS = {
+    "compact": Builder(compact.build, plain.build, needs_examples=True),
+    "greedy": Builder(greedy.build, plain.build, needs_examples=True),
+    "scenario": Builder(scenario.build, scenario.build_plain, needs_examples=False),
+}

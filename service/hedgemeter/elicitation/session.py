@@ -1,0 +1,127 @@
+"""A session is a log of events that only grows, and its state is a function of that log.
+
+Each event records the outlook that it led to. So the log holds every question as it was shown,
+an upgrade cannot rewrite history, and the first and last events alone say where a session stands.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from hedgemeter.elicitation.builders import BUILDERS
+from hedgemeter.elicitation.dataset import Dataset
+from hedgemeter.elicitation.diagnosis import require_questions
+from hedgemeter.elicitation.options import Options
+from hedgemeter.elicitation.planning import Outlook, goal_of, plan
+from hedgemeter.elicitation.questions import Answer, Choice, Question
+from hedgemeter.errors import Conflict
+
+MAX_UNDOS = 100
+"""With `max_questions`, this bounds what one respondent can make the store hold."""
+
+
+@dataclass(frozen=True, slots=True)
+class Started:
+    at: datetime
+    options: Options
+    token: str
+    outlook: Outlook
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    at: datetime
+    choice: Choice
+    outlook: Outlook
+
+
+@dataclass(frozen=True, slots=True)
+class Undone:
+    at: datetime
+    outlook: Outlook
+
+
+Event = Started | Answered | Undone
+
+
+class Step(NamedTuple):
+    """A question with the answer that stands."""
+
+    question: Question
+    event: Answered
+
+
+class Standing(NamedTuple):
+    """Where a session stands, without its history."""
+
+    id: str
+    started: Started
+    latest: Event
+
+
+def start(options: Options, dataset: Dataset | None, token: str, at: datetime) -> Started:
+    needs_answers = goal_of(options, dataset).doubt(options.interval) > 1
+    if BUILDERS[options.builder].needs_examples and (needs_answers or dataset is None):
+        require_questions(dataset, options)
+    return Started(at, options, token, plan(options, dataset, []))
+
+
+class Session:
+    def __init__(self, id: str, events: Sequence[Event]) -> None:
+        first = events[0]
+        assert isinstance(first, Started)
+        self.id = id
+        self.events = events
+        self.started = first
+        self.steps: list[Step] = []
+        self.outlook = first.outlook
+        for event in events[1:]:
+            if isinstance(event, Answered):
+                assert self.outlook.question
+                self.steps.append(Step(self.outlook.question, event))
+            else:
+                self.steps.pop()
+            self.outlook = event.outlook
+
+    @property
+    def standing(self) -> Standing:
+        return Standing(self.id, self.started, self.events[-1])
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [Answer(question.batch, event.choice) for question, event in self.steps]
+
+    def answer(
+        self, dataset: Dataset | None, question_id: str, choice: Choice, at: datetime
+    ) -> Answered | None:
+        """The event that records this answer, or None if it is recorded already."""
+        question = self.outlook.question
+        if question and question.id == question_id:
+            answers = [*self.answers, Answer(question.batch, choice)]
+            return Answered(at, choice, plan(self.started.options, dataset, answers))
+        for step in self.steps:
+            if step.question.id == question_id:
+                if step.event.choice == choice:
+                    return None
+                raise Conflict(
+                    f"That question already has the answer {step.event.choice!r}. "
+                    "To change an answer, undo it first."
+                )
+        if question:
+            raise Conflict(f"That question is not open. The open one is {question.id}.")
+        raise Conflict(f"The session has ended ({self.outlook.status}) and has no open question.")
+
+    def undo(self, question_id: str, at: datetime) -> Undone | None:
+        """The event that takes back the latest answer, or None if that has just been done."""
+        question = self.outlook.question
+        if isinstance(self.events[-1], Undone) and question and question.id == question_id:
+            return None
+        if not self.steps:
+            raise Conflict("There is no answer to undo.")
+        if (latest := self.steps[-1].question.id) != question_id:
+            raise Conflict(f"Only the latest answer can be undone: the one to {latest}.")
+        if sum(isinstance(event, Undone) for event in self.events) >= MAX_UNDOS:
+            raise Conflict(f"A session allows {MAX_UNDOS} undos. Go on, or start a new session.")
+        before = self.steps[-2].event if len(self.steps) > 1 else self.started
+        return Undone(at, before.outlook)

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock -e
+SLOW_SUITES := tests/deployment tests/label_studio
+
+export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: run test test-deployment test-label-studio lint openapi lock benchmark-effort benchmark-service
+
+run: $(VENV)/.service
+	$(BIN)/hedgemeter serve --demo $(ARGS)
+
+test: $(VENV)/.development
+	@.ci/install-test-programs
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(addprefix --ignore=,$(SLOW_SUITES)) $(ARGS)
+
+test-deployment: $(VENV)/.development
+	.ci/install-deployment-tools
+	$(BIN)/pytest tests/deployment
+
+test-label-studio: $(VENV)/.development
+	.ci/install-label-studio
+	$(BIN)/pytest tests/label_studio
+
+lint: $(VENV)/.development
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+openapi: $(VENV)/.service
+	$(BIN)/hedgemeter openapi > openapi.yaml
+
+lock: $(VENV)/.development
+	$(BIN)/uv pip compile --quiet --universal --all-extras --python-version 3.11 \
+		--no-header --no-annotate pyproject.toml -o requirements.lock
+
+benchmark-effort benchmark-service: benchmark-%: $(VENV)/.benchmark
+	$(BIN)/python -m benchmarks.$* $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.service: EXTRAS :=
+$(VENV)/.development: EXTRAS := [test,lint,label-studio]
+$(VENV)/.benchmark: EXTRAS := [test,benchmark]
+$(VENV)/.service $(VENV)/.development $(VENV)/.benchmark: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) '.$(EXTRAS)'
+	@touch $@

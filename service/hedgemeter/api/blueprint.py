@@ -1,0 +1,49 @@
+"""A blueprint whose routes return the structs in `replies`."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any
+
+import flask_smorest
+import msgspec
+from flask import Response
+
+from hedgemeter.api.parsing import Parser
+
+Route = Callable[..., Any]
+
+
+class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
+    ARGUMENTS_PARSER = Parser()
+
+    def __init__(self, name: str, description: str, url_prefix: str = "/v1") -> None:
+        super().__init__(name, __name__, url_prefix=url_prefix, description=description)
+        self.reply_types: list[type] = []
+
+    def replies(
+        self, status: int, struct: type | None = None, problems: tuple[int, ...] = ()
+    ) -> Callable[[Route], Route]:
+        """Send the route's result as JSON, and document it with the problems that it may give.
+
+        One struct does both, and is several times faster than a marshmallow dump.
+        """
+        responses: dict[int, Any] = {code: HTTPStatus(code).name for code in problems}
+        responses[status] = {"description": HTTPStatus(status).phrase}
+        if struct:
+            self.reply_types.append(struct)
+            responses[status]["content"] = {"application/json": {"schema": struct.__name__}}
+
+        def decorate(route: Route) -> Route:
+            @wraps(route)
+            def respond(*args: Any, **kwargs: Any) -> Response:
+                result = route(*args, **kwargs)
+                if isinstance(result, Response):
+                    return result
+                body = msgspec.json.encode(result) if struct else b""
+                return Response(body, status, content_type="application/json")
+
+            documented: Route = self.doc(operationId=route.__name__, responses=responses)(respond)
+            return documented
+
+        return decorate

@@ -1,0 +1,17 @@
+"""What a route needs to know of the app that is serving it."""
+
+from flask import current_app, request
+
+from hedgemeter.workflows import Service
+
+EXTENSION = "hedgemeter"
+
+
+def service() -> Service:
+    found: Service = current_app.extensions[EXTENSION]
+    return found
+
+
+def root_url() -> str:
+    """Where callers reach this service."""
+    return service().settings.public_url or request.root_url

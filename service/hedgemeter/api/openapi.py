@@ -1,0 +1,60 @@
+"""The OpenAPI description, and the page that shows it."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+from importlib.metadata import version
+
+import flask
+import flask_smorest
+import msgspec
+
+from hedgemeter.api.blueprint import Blueprint
+from hedgemeter.api.problems import MEDIA_TYPE, Problem
+
+OVERVIEW = """\
+Measure how much hedging a person wants from a set-valued classifier.
+
+Upload a data set of predictions, start a session, and post answers until the session ends. It
+then gives an interval [β, γ] for the person's utility parameter θ, and the model to deploy.
+"""
+KEYS = "An API key. The token in a session's `respondent_url` opens that session alone."
+
+# Relative, so that the page works under any path prefix.
+ASSETS = "docs/"
+assets = flask.Blueprint(
+    "docs_assets", "flask_swagger_ui", static_folder="dist", static_url_path="/docs"
+)
+
+
+class Api(flask_smorest.Api):  # type: ignore[misc]
+    def _register_responses(self) -> None:
+        content = {MEDIA_TYPE: {"schema": Problem.__name__}}
+        names = {status.name: status.phrase for status in HTTPStatus}
+        names[self.DEFAULT_ERROR_RESPONSE_NAME] = "Any other problem"
+        for name, description in names.items():
+            response = {"description": description, "content": content}
+            self.spec.components.response(name, response, lazy=True)
+
+
+def describe(app: flask.Flask, blueprints: Sequence[Blueprint]) -> None:
+    """Register the blueprints, and serve /openapi.json and /docs."""
+    app.config.update(
+        API_TITLE="Hedgemeter",
+        API_VERSION=version("hedgemeter"),
+        OPENAPI_VERSION="3.1.0",
+        OPENAPI_URL_PREFIX="/",
+        OPENAPI_SWAGGER_UI_PATH="/docs",
+        OPENAPI_SWAGGER_UI_URL=ASSETS,
+        OPENAPI_SWAGGER_UI_CONFIG={"validatorUrl": None},
+    )
+    options = {"info": {"description": OVERVIEW}, "security": [{"key": []}]}
+    api = Api(app, spec_kwargs=options)
+    components = api.spec.components
+    components.security_scheme("key", {"type": "http", "scheme": "bearer", "description": KEYS})
+    structs = [Problem, *(struct for each in blueprints for struct in each.reply_types)]
+    _, schemas = msgspec.json.schema_components(structs, ref_template="#/components/schemas/{name}")
+    for name, schema in schemas.items():
+        components.schema(name, schema)
+    for blueprint in blueprints:
+        api.register_blueprint(blueprint)
+    app.register_blueprint(assets)

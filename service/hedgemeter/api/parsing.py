@@ -1,0 +1,77 @@
+"""Small JSON bodies and query strings, through marshmallow."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NoReturn
+
+import marshmallow
+import msgspec
+from flask import Request
+from webargs.flaskparser import FlaskParser
+from werkzeug.exceptions import BadRequest
+
+from hedgemeter.errors import InvalidInput, TooLarge, UnsupportedFormat
+
+MAX_BODY_BYTES = 64 * 1024
+MOST_FAULTS = 5
+
+
+class Parser(FlaskParser):
+    # A misspelt parameter would otherwise be dropped, and the caller get something else.
+    DEFAULT_UNKNOWN_BY_LOCATION = {"json": marshmallow.RAISE, "query": marshmallow.RAISE}  # noqa: RUF012
+
+    def load_json(self, req: Request, schema: marshmallow.Schema) -> Any:
+        require_json(req)
+        body = b""
+        while len(body) <= MAX_BODY_BYTES and (block := req.stream.read(MAX_BODY_BYTES)):
+            body += block
+        if len(body) > MAX_BODY_BYTES:
+            raise TooLarge(f"This call takes a body of at most {MAX_BODY_BYTES // 1024} KB.")
+        try:
+            return msgspec.json.decode(body, type=dict)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise BadRequest(
+                f"The body must be a whole JSON object, without NaN or Infinity. {error}."
+            ) from None
+
+    def handle_error(self, error: marshmallow.ValidationError, *_: Any, **__: Any) -> NoReturn:
+        (by_field,) = error.messages_dict.values()
+        faults = list(_faults(by_field))[:MOST_FAULTS]
+        raise InvalidInput(" ".join(f"{field}: {text}" for field, text in faults), faults[0][0])
+
+
+def require_json(request: Request) -> None:
+    if not request.is_json:
+        raise UnsupportedFormat(
+            "This call takes JSON. Send the header `Content-Type: application/json`.",
+            "Content-Type",
+        )
+
+
+def _faults(messages: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(messages, Mapping):
+        for key, inner in messages.items():
+            yield from _faults(inner, path if key == "_schema" else f"{path}.{key}")
+    else:
+        yield path.lstrip("."), " ".join(messages)
+
+
+class Number(marshmallow.fields.Float):
+    """A number in JSON, where a numeral in quotes is a mistake."""
+
+    def _validated(self, value: Any) -> float:
+        if isinstance(value, str):
+            raise self.make_error("invalid")
+        return super()._validated(value)
+
+
+class Whole(marshmallow.fields.Integer):
+    """An integer in JSON, where 74.0 is one and 74.5 is not."""
+
+    def _validated(self, value: Any) -> int:
+        if not isinstance(value, int | float) or value != int(value):
+            raise self.make_error("invalid")
+        return super()._validated(value)
+
+
+def described(text: str, **more: Any) -> dict[str, Any]:
+    return {"description": text, **more}

@@ -1,0 +1,64 @@
+"""Every failure is an RFC 9457 problem that names the cause and the fix."""
+
+from http import HTTPStatus
+from typing import Annotated
+
+import msgspec
+from flask import Flask, Response
+from werkzeug.exceptions import HTTPException
+
+from hedgemeter import errors
+from hedgemeter.replies.common import about
+
+MEDIA_TYPE = "application/problem+json"
+RETRY_SECONDS = 1
+
+STATUSES: dict[type, HTTPStatus] = {
+    errors.TooLarge: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+    errors.UnsupportedFormat: HTTPStatus.UNSUPPORTED_MEDIA_TYPE,
+    errors.InvalidInput: HTTPStatus.UNPROCESSABLE_ENTITY,
+    errors.NotFound: HTTPStatus.NOT_FOUND,
+    errors.Conflict: HTTPStatus.CONFLICT,
+    errors.Unavailable: HTTPStatus.SERVICE_UNAVAILABLE,
+    errors.Misconfigured: HTTPStatus.CONFLICT,
+}
+HEADERS = {
+    HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
+    HTTPStatus.SERVICE_UNAVAILABLE: {"Retry-After": str(RETRY_SECONDS)},
+}
+
+
+class Problem(msgspec.Struct, omit_defaults=True):
+    """Why a request failed, as in RFC 9457."""
+
+    type: Annotated[str, about("The status says it all.", "about:blank")]
+    title: Annotated[str, about("The status in words.", "Unprocessable Entity")]
+    status: Annotated[int, about("As in the status line.", 422)]
+    detail: Annotated[str, about("The cause and the fix.", "tolerance: Must be greater than 0.")]
+    field: Annotated[str | None, about("The field, column or parameter at fault.")] = None
+    row: Annotated[int | None, about("The instance at fault, counted from 1.")] = None
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(errors.HedgemeterError, _from_error)
+    app.register_error_handler(HTTPException, _from_http)
+
+
+def _from_error(error: errors.HedgemeterError) -> Response:
+    status = next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES)
+    if isinstance(error, errors.InvalidInput):
+        return _problem(status, str(error), error.field, error.row)
+    return _problem(status, str(error))
+
+
+def _from_http(error: HTTPException) -> Response:
+    response = _problem(HTTPStatus(error.code or 500), error.description or "")
+    response.headers.extend(header for header in error.get_headers() if header[0] != "Content-Type")
+    return response
+
+
+def _problem(
+    status: HTTPStatus, detail: str, field: str | None = None, row: int | None = None
+) -> Response:
+    body = msgspec.json.encode(Problem("about:blank", status.phrase, status, detail, field, row))
+    return Response(body, status, HEADERS.get(status), content_type=MEDIA_TYPE)

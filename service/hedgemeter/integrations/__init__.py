@@ -1,0 +1,1 @@
+"""Annotation tools that can put a session's questions to people."""

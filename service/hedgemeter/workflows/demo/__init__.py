@@ -1,0 +1,26 @@
+"""A data set to try the service on. `benchmarks/make_demo.py` made it."""
+
+from importlib.resources import as_file, files
+
+from hedgemeter.elicitation.options import Options
+from hedgemeter.elicitation.session import Standing
+from hedgemeter.errors import NotFound
+from hedgemeter.ingest import Hints
+from hedgemeter.workflows import Service
+
+DATASET_ID = "demo"
+NAME = "Handwritten digits (E. Alpaydin and C. Kaynak, UCI Machine Learning Repository, CC BY 4.0)"
+
+
+def load_demo(service: Service) -> Standing:
+    """Store the data set if it is missing, and return an unanswered session on it."""
+    try:
+        service.datasets.profile(DATASET_ID)
+    except NotFound:
+        with as_file(files(__name__) / "digits.jsonl.gz") as path:
+            service.datasets.add(path, "application/x-ndjson", Hints(), NAME, DATASET_ID)
+    options = Options(seed=0, dataset_id=DATASET_ID)
+    for standing in service.sessions.standings(DATASET_ID):
+        if standing.latest == standing.started and standing.started.options == options:
+            return standing
+    return service.sessions.start(options).standing

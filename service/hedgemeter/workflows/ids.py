@@ -1,0 +1,35 @@
+"""Ids that sort by age and cannot be guessed, and pages of them."""
+
+import secrets
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Generic, NamedTuple, TypeVar
+
+from hedgemeter.store import Store
+
+LARGEST_PAGE = 1000
+
+T = TypeVar("T")
+
+
+class Page(NamedTuple, Generic[T]):
+    items: list[T]
+    next: str | None
+    """Where the next page starts, if there is one."""
+
+
+def new_id(at: datetime) -> str:
+    return f"{round(at.timestamp() * 1e6):014x}{secrets.token_hex(7)}"
+
+
+def id_page(store: Store, collection: str, parent: str | None, after: str, limit: int) -> Page[str]:
+    ids = store.ids(collection, parent, after, limit + 1)
+    return Page(ids[:limit], ids[limit - 1] if len(ids) > limit else None)
+
+
+def id_batches(store: Store, collection: str, parent: str | None = None) -> Iterator[list[str]]:
+    """Every id, oldest first, a page at a time."""
+    after = ""
+    while ids := store.ids(collection, parent, after, LARGEST_PAGE):
+        yield ids
+        after = ids[-1]

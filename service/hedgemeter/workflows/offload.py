@@ -1,0 +1,58 @@
+"""Work on a large file in a process of its own.
+
+In a thread it would hold the interpreter's lock while respondents wait, and the memory that it
+took would stay with the worker.
+"""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from hedgemeter.errors import HedgemeterError, Unavailable
+
+SMALL_BYTES = 256 * 1024
+NICENESS = 19
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# A worker has threads, so it must not fork. The fork server has none.
+_CONTEXT = multiprocessing.get_context("forkserver")
+_one_at_a_time = threading.Lock()
+
+
+def offload(
+    work: Callable[Concatenate[Path, P], T], path: Path, *args: P.args, **kwargs: P.kwargs
+) -> T:
+    """Call `work`. It, its arguments and its result must be picklable."""
+    if path.stat().st_size <= SMALL_BYTES:
+        return work(path, *args, **kwargs)
+    receiver, sender = _CONTEXT.Pipe(duplex=False)
+    process = _CONTEXT.Process(target=_report, args=(sender, work, (path, *args), kwargs))
+    with _one_at_a_time, receiver:
+        with sender:
+            process.start()
+        try:
+            result: T | HedgemeterError = receiver.recv()
+        except EOFError:
+            raise Unavailable(
+                "The process that was reading the file stopped, perhaps for lack of memory. "
+                "Try again, or send fewer rows."
+            ) from None
+        finally:
+            process.join()
+    if isinstance(result, HedgemeterError):
+        raise result
+    return result
+
+
+def _report(sender: Connection, work: Callable[..., Any], args: Any, kwargs: Any) -> None:
+    os.nice(NICENESS)
+    try:
+        sender.send(work(*args, **kwargs))
+    except HedgemeterError as error:
+        sender.send(error)

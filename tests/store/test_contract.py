@@ -85,6 +85,12 @@ def test_positions_choose_and_order_entries(store, logs):
     assert store.get(logs, "a", []) == []
 
 
+@pytest.mark.parametrize("position", [2, -3])
+def test_a_position_that_a_record_lacks_gives_none(store, logs, position):
+    store.put(logs, "a", [b"0", b"1"])
+    assert store.get(logs, "a", [0, position]) is None
+
+
 def test_a_repeated_put_succeeds_and_keeps_what_was_appended(store, logs):
     store.put(logs, "a", [b"0", b"1"])
     store.append(logs, "a", 2, b"2")

@@ -19,6 +19,12 @@ def refused():
     return pytest.raises(Unavailable, match="too few replicas")
 
 
+def assert_each_is_refused(*workers):
+    for worker in workers:
+        with refused():
+            worker.append("logs", "a", 1, b"refused")
+
+
 def eventually(write):
     return wait_until(write, ignoring=Unavailable)
 
@@ -83,9 +89,7 @@ def test_sentinel_promotes_a_replica_that_was_cut_off_and_nothing_is_lost(tmp_pa
         store = connect(group.url)
         store.put("logs", "a", [b"acknowledged"])
         with replica.cut_off():
-            for worker in (store, store, connect(group.url)):
-                with refused():
-                    worker.append("logs", "a", 1, b"refused")
+            assert_each_is_refused(store, store, connect(group.url))
             with refused():
                 store.check()
             assert store.get("logs", "a", [0]) == [b"acknowledged"]
@@ -142,9 +146,7 @@ def test_a_cluster_promotes_a_replica_that_was_cut_off_and_nothing_is_lost(tmp_p
         store = connect(cluster.url)
         store.put("logs", "a", [b"acknowledged"])
         with replica.cut_off():
-            for worker in (store, store, connect(cluster.url)):
-                with refused():
-                    worker.append("logs", "a", 1, b"refused")
+            assert_each_is_refused(store, store, connect(cluster.url))
             master.kill()
         assert eventually(lambda: store.append("logs", "a", 1, b"repeated"))
         assert replica.is_master()

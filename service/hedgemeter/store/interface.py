@@ -24,10 +24,10 @@ class Store(Protocol):
     def get(
         self, collection: str, id: str, positions: Sequence[int] | None = None
     ) -> list[bytes] | None:
-        """All of a record's entries, or those at `positions`. None if there is no such record.
+        """All of a record's entries, or those at `positions`, where -1 is the last.
 
-        Each position must exist; -1 is the last. An entry that can be read may not be durable
-        yet: before acknowledging one that is found already there, write it again.
+        None if there is no such record, or it lacks one of the positions. An entry that can be
+        read may not be durable yet: before acknowledging one that is already there, write it again.
         """
         return self.get_many(collection, [id], positions)[0]
 

@@ -172,8 +172,10 @@ class _Record(NamedTuple):
         ).fetchone()[0]
         return body
 
-    def entries(self, positions: Sequence[int] | None) -> list[bytes]:
+    def entries(self, positions: Sequence[int] | None) -> list[bytes] | None:
         if positions is not None:
+            if not all(-self.length <= position < self.length for position in positions):
+                return None
             return [self.entry(position) for position in positions]
         rows = self.database.execute(
             "SELECT body FROM entries WHERE record = ? ORDER BY position", (self.number,)

@@ -14,6 +14,7 @@ local entries = {}
 for i, position in ipairs(ARGV) do
   if tonumber(position) < 0 then position = length + position end
   entries[i] = redis.call('HGET', record, position)
+  if not entries[i] then return false end
 end
 return entries
 """

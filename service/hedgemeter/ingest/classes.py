@@ -74,7 +74,7 @@ class Classes:
         return len(self._indices)
 
     def __contains__(self, value: object) -> bool:
-        return name_if_class(value) in self._indices
+        return value in self._indices or name_if_class(value) in self._indices
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -100,6 +100,8 @@ class Classes:
         return list(indices)
 
     def index(self, value: object) -> int:
+        if isinstance(value, str | int) and (index := self._indices.get(str(value))) is not None:
+            return index
         name = class_name(value)
         if name not in self._indices:
             if self._source:

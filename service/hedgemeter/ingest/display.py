@@ -33,7 +33,8 @@ class Displays:
     text: str | None
     image: str | None
 
-    def check(self) -> None:
+    def check(self) -> int:
+        """Returns about how many bytes there are to display."""
         for name, column in self.columns.items():
             with within(column=name):
                 _check_nesting(column)
@@ -41,8 +42,7 @@ class Displays:
                     _check_images([item and item.image for item in _displays(column.cells)])
                 elif name == self.image:
                     _check_images(column.cells)
-        if self.columns:
-            self._check_sizes()
+        return self._check_sizes() if self.columns else 0
 
     def build(self, rows: Ints) -> list[bytes]:
         shown = {name: column.shown(rows) for name, column in self.columns.items()}
@@ -63,7 +63,7 @@ class Displays:
         display.image = None if is_blank(display.image) else display.image
         return encode_json(display)
 
-    def _check_sizes(self) -> None:
+    def _check_sizes(self) -> int:
         widths = sum(column.widths() + len(name) + 4 for name, column in self.columns.items())
         for row in np.flatnonzero(widths > limits.MAX_DISPLAY_BYTES // WIDEST_ESCAPE).tolist():
             if len(self.build(np.array([row]))[0]) > limits.MAX_DISPLAY_BYTES:
@@ -73,6 +73,7 @@ class Displays:
                     "text, link to the image, or leave columns out with `ignore`.",
                     row,
                 )
+        return int(np.sum(widths))
 
 
 def _displays(cells: Any) -> list[Display | None]:

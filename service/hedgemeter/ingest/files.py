@@ -2,11 +2,12 @@
 
 import codecs
 import gzip
+import io
 import re
 import tempfile
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
@@ -16,6 +17,7 @@ from hedgemeter.ingest.faults import quoted, row_too_long
 
 # Python also has codecs that are no character set, such as `punycode` and `unicode_escape`.
 CHARACTER_SETS = re.compile(r"utf-(8|16|32)|ascii|cp\d|iso8859|mac-|koi8|shift_jis|euc_|gb|big5")
+UNPACKED = "Once decompressed, the upload"
 
 
 class Readable(Protocol):
@@ -42,46 +44,54 @@ def check_size(size: int, limit: int, what: str) -> None:
         )
 
 
-def starts_with(path: Path, magic: bytes) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(magic)) == magic
+def first_bytes(path: Path) -> bytes:
+    with _opened(path) as file:
+        return file.read(8)
 
 
 @contextmanager
 def unpacked(path: Path) -> Iterator[Path]:
-    """The file itself or, if it is gzipped, its content."""
-    with ExitStack() as stack:
-        if starts_with(path, b"\x1f\x8b"):
-            packed = stack.enter_context(gzip.open(path))
-            try:
-                path = stack.enter_context(
-                    spool(packed, limits.MAX_UNPACKED_BYTES, "Once decompressed, the upload")
-                )
-            except (EOFError, gzip.BadGzipFile, zlib.error):
-                raise InvalidInput(
-                    "The gzip data is damaged or cut short. Send the whole file again, "
-                    "as binary (with curl, `--data-binary`)."
-                ) from None
-        yield path
+    """The file itself or, if it is gzipped, a copy of its content: for readers that must seek."""
+    with _opened(path) as file:
+        if isinstance(file, gzip.GzipFile):
+            with spool(file, limits.MAX_UNPACKED_BYTES, UNPACKED) as content:
+                yield content
+        else:
+            yield path
 
 
 def text_blocks(
-    path: Path, encoding: str, *, whole_lines: bool = True
+    path: Path, encoding: str, later_size: int | None = None, *, whole_lines: bool = True
 ) -> Generator[str, None, None]:
     """The text of a file, a batch at a time, with every kind of line end as `\\n`."""
+    size = limits.BATCH_BYTES
     try:
-        with path.open(encoding=_codec(encoding)) as file:
-            while block := file.read(limits.BATCH_BYTES):
+        with _opened(path) as binary, io.TextIOWrapper(binary, _codec(encoding)) as file:
+            while block := file.read(size):
                 if whole_lines and not block.endswith("\n"):
                     block += file.readline(limits.MAX_ROW_BYTES)
                     if len(block) - block.rfind("\n", 0, -1) - 1 > limits.MAX_ROW_BYTES:
                         raise row_too_long()
+                check_size(binary.tell(), limits.MAX_UNPACKED_BYTES, UNPACKED)
                 yield block
+                size = later_size or size
     except UnicodeError:
         raise InvalidInput(
             f"The file is not {encoding} text. Save it as UTF-8, or name its encoding: Excel on "
             "Windows writes `encoding=cp1252`, or `encoding=utf-16` for Unicode text.",
             "encoding",
+        ) from None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+    try:
+        with path.open("rb") as file:
+            yield gzip.GzipFile(fileobj=file) if file.peek().startswith(b"\x1f\x8b") else file
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise InvalidInput(
+            "The gzip data is damaged or cut short. Send the whole file again, "
+            "as binary (with curl, `--data-binary`)."
         ) from None
 
 

@@ -4,40 +4,43 @@ import numpy as np
 
 from hedgemeter.elicitation.predictions import Ints
 from hedgemeter.ingest import limits
-from hedgemeter.ingest.faults import BadCell, quoted
+from hedgemeter.ingest.faults import BadCell, in_row, located, quoted
 from hedgemeter.ingest.table import Column, is_blank, lengths
 
 
 class Ids:
     """Remembers 64-bit hashes rather than ids, so that millions of rows take little memory."""
 
-    def __init__(self) -> None:
-        self._by_row: list[Ints] = []
-        self._sorted = np.empty(0, dtype=np.int64)
+    def __init__(self, column: str) -> None:
+        self.column = column
+        self._hashes: list[Ints] = []
+        self._latest: list[str] = []
 
-    def read(self, column: Column, first_row: int) -> list[str]:
-        ids = _texts(column, first_row)
-        hashes = np.fromiter(map(hash, ids), np.int64, len(ids))
-        self._by_row.append(hashes)
-        # A stable sort merges two sorted runs in linear time.
-        self._sorted = np.concatenate([self._sorted, np.sort(hashes)])
-        self._sorted.sort(kind="stable")
-        if (self._sorted[1:] == self._sorted[:-1]).any():
-            earlier, later = self._first_repeat()
-            position = later + 1 - first_row
-            raise BadCell(
-                f"the id {quoted(ids[position])} is also that of row {earlier + 1}. "
-                "Make the ids differ, or number the rows instead with an empty `id=`.",
-                position,
-            )
+    def read(self, cells: Column, first_row: int) -> list[str]:
+        with located(self.column, first_row):
+            ids = self._latest = _texts(cells, first_row)
+        self._hashes.append(np.fromiter(map(hash, ids), np.int64, len(ids)))
+        # Checking after 1, 8, 64… batches fails early, and costs little more than one check.
+        if len(self._hashes) in (1, 8, 64, 512):
+            self.check()
         return ids
 
-    def _first_repeat(self) -> tuple[int, int]:
-        hashes = np.concatenate(self._by_row)
+    def check(self) -> None:
+        hashes = np.concatenate(self._hashes)
+        if np.diff(np.sort(hashes)).all():
+            return
         repeats = np.ones(len(hashes), dtype=bool)
         repeats[np.unique(hashes, return_index=True)[1]] = False
         later = int(np.argmax(repeats))
-        return int(np.argmax(hashes == hashes[later])), later
+        earlier = int(np.argmax(hashes == hashes[later]))
+        from_end = len(hashes) - later
+        name = f" {quoted(self._latest[-from_end])}" if from_end <= len(self._latest) else ""
+        raise in_row(
+            later + 1,
+            f"the id{name} is also that of row {earlier + 1}. "
+            "Make the ids differ, or number the rows instead with an empty `id=`.",
+            self.column,
+        )
 
 
 def _texts(column: Column, first_row: int) -> list[str]:

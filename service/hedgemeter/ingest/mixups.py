@@ -1,7 +1,7 @@
 """Mistakes that no single row shows: labels and predictions that speak of different things."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from hedgemeter.ingest.classes import is_number
 from hedgemeter.ingest.faults import in_row, listed, quoted
 from hedgemeter.ingest.table import owner
 
+LIST = re.compile(r"\[(['\"].*|[0-9.]+|np\..*|[01.]+(,? [01.]+)+)\]")
 PLACEHOLDER = re.compile(r"nan|n/?a|<na>|null|-?inf(inity)?|totals?|[-?]|#[a-z/0]+[!?]?", re.I)
 
 
@@ -18,10 +19,13 @@ class Sightings:
 
     def __init__(self, label_column: str) -> None:
         self._label_column = label_column
+        self._rows = 0
         self._labels: dict[str, int] = {}
         self._predicted: dict[str, dict[str, int]] = {}
 
-    def note(self, chunk: Chunk, first_row: int) -> None:
+    def note(self, chunk: Chunk) -> None:
+        first_row = self._rows + 1
+        self._rows += len(chunk.labels)
         for name, position in _unseen(chunk.labels, chunk.classes, self._labels):
             self._labels[name] = first_row + position
         for model, sets in chunk.predictions.items():
@@ -38,24 +42,30 @@ class Sightings:
     def check(self) -> None:
         for model, predicted in self._predicted.items():
             self._check_for_indices(model, predicted)
-        everything = set(self._labels).union(*self._predicted.values())
-        words = {name for name in everything if not is_number(name)}
-        # Among numbers, a word or two that only one side uses is a note typed into a cell.
-        strays = words if 2 * len(words) < len(everything) else set()
-        strays |= set(filter(PLACEHOLDER.fullmatch, words))
-
-        ever_predicted = set().union(*self._predicted.values())
-        _refuse(strays - ever_predicted, self._labels, self._label_column, "no model predicts it")
-        for model, predicted in self._predicted.items():
-            if model != "probabilities":
-                odd = {name for name in predicted if name in strays or self._is_a_set(name)}
-                _refuse(odd - set(self._labels), predicted, model, "it is never a label")
-
-    def _is_a_set(self, name: str) -> bool:
-        """Whether a cell was taken for one class only because its parts had not been met yet."""
-        return any(part.strip() in self._labels for part in re.split("[;,]", name)) and not any(
-            re.search("[;,]", label) for label in self._labels
-        )
+        labels, predicted_classes = set(self._labels), set().union(*self._predicted.values())
+        suspicion = _Suspicion(labels, predicted_classes)
+        sides = [(self._label_column, self._labels, predicted_classes, "no model predicts it")]
+        sides += [
+            (model, rows, labels, "it is never a label")
+            for model, rows in self._predicted.items()
+            if model != "probabilities"
+        ]
+        for column, first_rows, other_side, reason in sides:
+            for name in sorted(first_rows.keys() - other_side, key=first_rows.__getitem__):
+                if doubt := suspicion.about(name):
+                    raise in_row(
+                        first_rows[name],
+                        f"{quoted(name)} {doubt}. If it is a class of its own, though {reason}, "
+                        "list every class in `classes`.",
+                        column,
+                    )
+        if all(LIST.fullmatch(name) for name in labels):
+            raise in_row(
+                1,
+                f"the labels, such as {quoted(min(labels))}, look like lists. Give one class for "
+                "each row. If these are the classes' names, list them all in `classes`.",
+                self._label_column,
+            )
 
     def _check_for_indices(self, model: str, predicted: dict[str, int]) -> None:
         if not predicted or not self._labels.keys().isdisjoint(predicted):
@@ -70,6 +80,32 @@ class Sightings:
             )
 
 
+class _Suspicion:
+    """Why a name that only the labels use, or only the models, may be no class."""
+
+    def __init__(self, labels: set[str], predicted: set[str]) -> None:
+        self._names, self._never_labels = labels | predicted, predicted - labels
+        self._numbered = 2 * sum(map(_is_numeric, self._names)) > len(self._names)
+        self._separators = [s for s in ";, " if not any(s in label for label in labels)]
+        self._by_case = {name.casefold(): name for name in sorted(labels & predicted)}
+
+    def about(self, name: str) -> str | None:
+        if any(_parts(name, mark) & self._names for mark in self._separators if mark in name):
+            return "looks like a set of classes. Write it as `a|b` or `['a', 'b']`"
+        if any(_parts(name, mark) <= self._never_labels for mark in "|," if mark in name):
+            return "seems to be cut in parts in the sets. Quote their classes: `['a, b', 'c']`"
+        if PLACEHOLDER.fullmatch(name) or (self._numbered and not _is_numeric(name)):
+            return "does not look like a class. Correct or remove the row"
+        # Letters on their own are left alone: handwriting has both `a` and `A`.
+        if len(name) > 1 and (twin := self._by_case.get(name.casefold())):
+            return f"differs from {quoted(twin)} only in case. Spell them alike"
+        return None
+
+
+def _parts(name: str, separator: str) -> set[str]:
+    return {part.strip() for part in name.split(separator)}
+
+
 def _unseen(indices: Ints, names: Sequence[str], seen: dict[str, int]) -> list[tuple[str, int]]:
     """The classes among `indices` that are not in `seen`, each with its first position."""
     present = np.flatnonzero(np.bincount(indices)).tolist()
@@ -79,16 +115,9 @@ def _unseen(indices: Ints, names: Sequence[str], seen: dict[str, int]) -> list[t
     return [(names[index], int(at)) for index, at in found if names[index] not in seen]
 
 
-def _are_indices(names: dict[str, int]) -> bool:
-    return all(name.isdecimal() and is_number(name) for name in names)
+def _is_numeric(name: str) -> bool:
+    return name.isdecimal() or is_number(name)
 
 
-def _refuse(suspects: set[str], first_rows: dict[str, int], column: str, reason: str) -> None:
-    if found := [(row, name) for name, row in first_rows.items() if name in suspects]:
-        row, name = min(found)
-        raise in_row(
-            row,
-            f"{quoted(name)} does not look like a class, and {reason}. Correct or remove the row. "
-            "If it is a class, list every class in `classes`.",
-            column,
-        )
+def _are_indices(names: Iterable[str]) -> bool:
+    return all(map(str.isdecimal, names))

@@ -1,8 +1,9 @@
 """One pass over an upload: each table that its reader gives is checked and becomes a chunk."""
 
 import gc
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,11 @@ from hedgemeter.ingest import limits, probabilities
 from hedgemeter.ingest.classes import Classes
 from hedgemeter.ingest.display import Displays
 from hedgemeter.ingest.faults import located, too_many_rows
-from hedgemeter.ingest.files import unpacked
 from hedgemeter.ingest.formats import read_tables
 from hedgemeter.ingest.hints import Hints
 from hedgemeter.ingest.ids import Ids
 from hedgemeter.ingest.layout import lay_out
+from hedgemeter.ingest.merging import merged
 from hedgemeter.ingest.mixups import Sightings
 from hedgemeter.ingest.sets import from_flags, read_masks, read_sets
 from hedgemeter.ingest.table import Table, rows_per_batch
@@ -43,17 +44,13 @@ class Reading:
                 yield chunk
 
     def _chunks(self) -> Generator[Chunk, None, None]:
-        checker = None
-        with (
-            unpacked(self._path) as path,
-            closing(read_tables(path, self._media_type, self._hints)) as tables,
-        ):
-            for table in tables:
-                checker = checker or _Checker(table, self._hints)
-                yield from map(checker.chunk, table.split(checker.rows_per_chunk))
-        if checker is None:
-            raise InvalidInput("There are no rows. Send at least one instance.")
-        checker.finish()
+        with closing(read_tables(self._path, self._media_type, self._hints)) as tables:
+            if (first := next(tables, None)) is None:
+                raise InvalidInput("There are no rows. Send at least one instance.")
+            checker = _Checker(first, self._hints)
+            everything = chain(iter([first]), tables)
+            del first  # The largest table of all.
+            yield from checker.chunks(everything)
         self.classes = checker.classes.in_order()
         self.columns = checker.layout.roles
 
@@ -72,18 +69,24 @@ class _Checker:
                 "classes",
             )
         self.layout = lay_out(first, hints, self.classes)
-        self._ids = Ids()
-        self._sightings = Sightings(self.layout.label)
+        self._ids = Ids(self.layout.id) if self.layout.id else None
         self._row = 1
         """The number of the first row of the next table."""
 
-    @property
-    def rows_per_chunk(self) -> int:
-        """Probabilities are held for every class, however few of them a row lists."""
-        width = len(self.classes) or limits.MAX_CLASSES
-        return rows_per_batch(width if self.layout.has_probabilities else 1)
+    def chunks(self, tables: Iterable[Table]) -> Iterator[Chunk]:
+        # A row that lists few of the classes still takes a probability for each.
+        size = rows_per_batch(limits.MAX_CLASSES if self.layout.probability_objects else 1)
+        sightings = Sightings(self.layout.label)
+        for chunk in merged(self._checked(part) for table in tables for part in table.split(size)):
+            sightings.note(chunk)
+            yield chunk
+        if self._ids:
+            self._ids.check()
+        if not self.classes.declared:
+            sightings.check()
 
-    def chunk(self, table: Table) -> Chunk:
+    def _checked(self, table: Table) -> tuple[Chunk, int]:
+        """The checked rows, and about how many bytes they have to display."""
         layout, first_row = self.layout, self._row
         if first_row + table.size - 1 > limits.MAX_ROWS:
             raise too_many_rows()
@@ -93,27 +96,21 @@ class _Checker:
         predictions = self._predictions(table)
         with located("probabilities", first_row):
             matrix = self._probabilities(table)
-        with located(layout.id or "id", first_row):
-            ids = self._ids.read(table[layout.id], first_row) if layout.id else None
+        ids = self._ids.read(table[self._ids.column], first_row) if self._ids else None
         shown = {
             name: cells for name, cells in table.columns.items() if layout.roles[name] == "display"
         }
         displays = Displays(shown, layout.display_object, layout.text, layout.image)
         with located("display", first_row):
-            displays.check()
+            display_bytes = displays.check()
 
         def describe(rows: Ints) -> list[Description]:
             names = [ids[row] if ids else str(first_row + row) for row in rows.tolist()]
             return list(map(Description, names, displays.build(rows)))
 
         chunk = Chunk(self.classes.names, labels, predictions, matrix, describe)
-        self._sightings.note(chunk, first_row)
         self._row += table.size
-        return chunk
-
-    def finish(self) -> None:
-        if not self.classes.declared:
-            self._sightings.check()
+        return chunk, display_bytes
 
     def _predictions(self, table: Table) -> dict[str, Sets]:
         found = {}

@@ -12,8 +12,12 @@ from hedgemeter.ingest.classes import is_number
 from hedgemeter.ingest.faults import BadCell, quoted
 
 CLOSING = {"[": "]", "{": "}", "(": ")"}
-CONSTRUCTOR = re.compile(r"(?:np\.)?(?:array|tensor|frozenset|set|list|c)\((.*)\)", re.DOTALL)
+CONSTRUCTOR = re.compile(r"(?:np\.)?(?:array|Index|tensor|frozenset|set|list|c)\((.*)\)", re.DOTALL)
 KEYWORDS = re.compile(r",\s{0,99}(?:dtype|device|shape)=[^\]]{1,60}\Z")
+PANDAS_ARRAY = re.compile(r"<\w++>\s*+(\[.*\])\s++Length: \d++, dtype: \S++", re.DOTALL)
+# The two most common forms, which need no more than `split`.
+PLAIN_NAMES = re.compile(r"\['[^'\\]*+'(?:,? '[^'\\]*+')*+\]")
+PLAIN_NUMBERS = re.compile(r"\[[0-9]++(?:, [0-9]++)++\]")
 PUNCTUATION = re.compile(r"""['"()\[\]{}]""")
 
 _LITERAL = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|[^\s,'"()\[\]{}]++"""
@@ -27,6 +31,10 @@ ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"', "/":
 
 def parse_set(text: str, known: Container[str] = ()) -> list[str]:
     """The classes in a cell. `known` classes settle whether `a, b` is one class or two."""
+    if PLAIN_NAMES.fullmatch(text):
+        return text.split("'")[1::2]
+    if PLAIN_NUMBERS.fullmatch(text):
+        return text[1:-1].split(", ")
     text = text.strip()
     if not text or text == "∅":
         return []
@@ -50,7 +58,7 @@ def parse_set(text: str, known: Container[str] = ()) -> list[str]:
 
 def bracketed(text: str) -> str | None:
     """What stands between the brackets of `[…]`, `{…}`, `(…)` or `array([…])`, if it is one."""
-    if call := CONSTRUCTOR.fullmatch(text):
+    if call := CONSTRUCTOR.fullmatch(text) or PANDAS_ARRAY.fullmatch(text):
         text = KEYWORDS.sub("", call[1]).strip()
         if text[:1] not in CLOSING:
             return text

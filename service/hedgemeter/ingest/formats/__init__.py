@@ -5,7 +5,7 @@ from pathlib import Path, PurePath
 
 from hedgemeter.errors import InvalidInput, UnsupportedFormat
 from hedgemeter.ingest.faults import quoted
-from hedgemeter.ingest.files import starts_with
+from hedgemeter.ingest.files import first_bytes
 from hedgemeter.ingest.formats import delimited, json_document, json_lines, workbook
 from hedgemeter.ingest.hints import Hints
 from hedgemeter.ingest.table import Table
@@ -52,6 +52,7 @@ EXTENSIONS = {
     ".parquet": PARQUET,
     ".xlsx": XLSX,
 }
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 SIGNATURES = {b"PAR1\x15": PARQUET, b"PK\x03\x04": XLSX}
 
 
@@ -71,9 +72,14 @@ def media_type_of(declared: str, filename: str = "") -> str:
 
 def read_tables(path: Path, media_type: str, hints: Hints) -> Generator[Table, None, None]:
     media_type = media_type_of(media_type)
-    if not path.stat().st_size:
+    start = first_bytes(path)
+    if not start:
         raise InvalidInput("The upload is empty. Check that the file was written and attached.")
     for signature, actual in SIGNATURES.items():
-        if starts_with(path, signature):
+        if start.startswith(signature):
             media_type = actual
+    if start.startswith(OLD_EXCEL):
+        raise UnsupportedFormat(
+            "This is an old `.xls` workbook, or one with a password. Save it as plain xlsx or CSV."
+        )
     yield from READERS[media_type](path, hints)

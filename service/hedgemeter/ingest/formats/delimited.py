@@ -9,7 +9,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hedgemeter.elicitation.predictions import Ints
+import msgspec
+import numpy as np
+
+from hedgemeter.elicitation.predictions import Floats, Ints
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
 from hedgemeter.ingest.faults import in_row, row_too_long, too_many_rows
@@ -22,6 +25,7 @@ SEPARATORS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
 # Numbers that come back from JSON spelled as they were, unlike `007` or `1.10`.
 PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{0,5}[1-9]|\.0)?")
+WHOLE_FLOAT = re.compile(r"-?[0-9]+,0{1,2}")
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_BYTES))
 
@@ -37,6 +41,11 @@ class TextColumn(Column):
 
     def flattened(self) -> None:
         return None
+
+    def numbers(self) -> Floats:
+        with suppress(msgspec.ValidationError):  # Several times as fast as `float`.
+            return np.array(msgspec.convert(self.cells, list[float], strict=False))
+        return super().numbers()
 
     def widths(self) -> Ints:
         return lengths(self.cells)
@@ -56,14 +65,16 @@ def read(path: Path, hints: Hints) -> Iterator[Table]:
     header = find_header(path, hints)
     names: list[str] = []
     row = 1
-    with closing(text_blocks(path, hints.encoding)) as blocks:
+    floats: list[int] | None = None
+    with closing(text_blocks(path, hints.encoding, limits.CSV_BATCH_BYTES)) as blocks:
         batches = _Batches(blocks, header.separator)
         try:
             for cells in islice(batches.rows, header.position, header.position + 1):
                 names = column_names(cells)
             for batch in batches:
                 if rows := _regular(batch, len(names), row):
-                    yield _table(rows, names)
+                    floats = _whole_floats(rows) if floats is None else floats
+                    yield _table(rows, names, floats)
                     row += len(rows)
         except csv.Error as error:
             if "field limit" in str(error):
@@ -96,14 +107,13 @@ def _header(text: str, separator: str, label: str | None) -> Header:
     with suppress(csv.Error):
         rows.extend(islice(_reader(io.StringIO(text), separator), HEADER_SEARCH_ROWS))
     widths = {at: _width(row) for at, row in enumerate(rows) if _width(row)}
-    labelled = [
-        at
-        for at in widths
-        if widths[at] > 1 and any(_is_label(cell, label) for cell in rows[at][: limits.MAX_COLUMNS])
-    ]
     # A line of export details may say `Target,2025` too, but it is narrower than the table.
-    position = max(labelled or widths, key=widths.__getitem__, default=0)
-    return Header(separator, position, bool(labelled), widths.get(position, 0))
+    widest_first = sorted(widths, key=lambda at: -widths[at])
+    for at in widest_first:
+        if widths[at] > 1 and any(_is_label(c, label) for c in rows[at][: limits.MAX_COLUMNS]):
+            return Header(separator, at, True, widths[at])
+    position = widest_first[0] if widths else 0
+    return Header(separator, position, False, widths.get(position, 0))
 
 
 def _is_label(cell: str, label: str | None) -> bool:
@@ -149,7 +159,7 @@ class _Batches:
     def _lines(self) -> Iterator[io.StringIO]:
         for block in self._blocks:
             self._blocks_in_batch += 1
-            if (self._blocks_in_batch - 2) * limits.BATCH_BYTES >= limits.MAX_ROW_BYTES:
+            if (self._blocks_in_batch - 2) * limits.CSV_BATCH_BYTES >= limits.MAX_ROW_BYTES:
                 raise row_too_long()
             yield io.StringIO(block)
 
@@ -170,7 +180,15 @@ def _regular(rows: list[list[str]], width: int, first_row: int) -> list[list[str
     return rows
 
 
-def _table(rows: list[list[str]], names: list[str]) -> Table:
+def _whole_floats(rows: list[list[str]]) -> list[int]:
+    """The columns in which `3,0` is the class 3 with a decimal comma, not the set of 3 and 0."""
+    return [at for at in range(len(rows[0])) if all(WHOLE_FLOAT.fullmatch(r[at]) for r in rows)]
+
+
+def _table(rows: list[list[str]], names: list[str], floats: list[int]) -> Table:
+    for at in floats:
+        for row in rows:
+            row[at] = row[at].replace(",", ".")
     cells = list(chain.from_iterable(rows))
     columns = {name: TextColumn(cells[at :: len(names)]) for at, name in enumerate(names)}
     return Table(columns, len(rows))

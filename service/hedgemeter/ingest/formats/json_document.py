@@ -43,15 +43,15 @@ def read(path: Path, hints: Hints) -> Iterator[Table]:
 
 
 def _load(path: Path, encoding: str) -> memoryview:
-    if path.stat().st_size > limits.MAX_DOCUMENT_BYTES:
-        raise TooLarge(
-            "The JSON document is larger than the limit of "
-            f"{limits.in_units(limits.MAX_DOCUMENT_BYTES)}. Send NDJSON, CSV or Parquet, "
-            "which are read as a stream and may be larger."
-        )
     text = bytearray()
     for block in text_blocks(path, encoding, whole_lines=False):
         text += block.encode()
+        if len(text) > limits.MAX_DOCUMENT_BYTES:
+            raise TooLarge(
+                "The JSON document is larger than the limit of "
+                f"{limits.in_units(limits.MAX_DOCUMENT_BYTES)}. Send NDJSON, CSV or Parquet, "
+                "which are read as a stream and may be larger."
+            )
     return memoryview(text)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from hedgemeter.ingest import limits
 from hedgemeter.ingest.files import text_blocks
 from hedgemeter.ingest.formats.json_rows import tables_of
 from hedgemeter.ingest.formats.json_text import UNDECODABLE, decode_row
@@ -15,7 +16,7 @@ from hedgemeter.ingest.table import Table
 
 def read(path: Path, hints: Hints) -> Iterator[Table]:
     row = 1
-    for block in text_blocks(path, hints.encoding):
+    for block in text_blocks(path, hints.encoding, limits.JSON_BATCH_BYTES):
         for table in tables_of(_decoded(block, row), row):
             row += table.size
             yield table

@@ -98,7 +98,8 @@ def batches(offsets: Ints) -> Iterator[tuple[int, int]]:
         raise row_too_long()
     start = 0
     while start < len(offsets) - 1:
-        stop = int(np.searchsorted(offsets, offsets[start] + limits.BATCH_BYTES))
+        size = limits.JSON_BATCH_BYTES if start else limits.BATCH_BYTES
+        stop = int(np.searchsorted(offsets, offsets[start] + size))
         stop = min(stop, start + limits.BATCH_ROWS, len(offsets) - 1)
         yield start, stop
         start = stop

@@ -14,7 +14,7 @@ from hedgemeter.elicitation.predictions import Floats, Ints
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
 from hedgemeter.ingest.faults import too_many_columns, too_many_rows
-from hedgemeter.ingest.files import check_size
+from hedgemeter.ingest.files import UNPACKED, check_size, unpacked
 from hedgemeter.ingest.formats.json_rows import spread
 from hedgemeter.ingest.table import Column, Table, column_names, rows_per_batch
 
@@ -75,10 +75,11 @@ class ArrowColumn(Column):
 
 
 def read(path: Path) -> Iterator[Table]:
-    try:
-        yield from _tables(path)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise _unreadable(error) from None
+    with unpacked(path) as content:
+        try:
+            yield from _tables(content)
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            raise _unreadable(error) from None
 
 
 def _tables(path: Path) -> Iterator[Table]:
@@ -118,7 +119,7 @@ def _batch_size(metadata: Any) -> int:
         )
         total += size
         widest = max(widest, size / max(group.num_rows, 1))
-    check_size(total, limits.MAX_UNPACKED_BYTES, "Once decompressed, the upload")
+    check_size(total, limits.MAX_UNPACKED_BYTES, UNPACKED)
     check_size(int(widest), limits.MAX_ROW_BYTES, "A row")
     return rows_per_batch(widest / 8)
 

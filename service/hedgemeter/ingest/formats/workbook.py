@@ -16,6 +16,7 @@ import msgspec
 from hedgemeter.errors import InvalidInput, TooLarge
 from hedgemeter.ingest import limits
 from hedgemeter.ingest.faults import listed, quoted
+from hedgemeter.ingest.files import unpacked
 from hedgemeter.ingest.formats import delimited
 from hedgemeter.ingest.hints import Hints
 from hedgemeter.ingest.table import Table
@@ -25,8 +26,8 @@ EXPORTER = Path(__file__).with_name("workbook_export.py")
 
 def read(path: Path, hints: Hints) -> Iterator[Table]:
     hints = replace(hints, separator=",", encoding="utf-8")
-    with tempfile.TemporaryDirectory(prefix="hedgemeter-") as folder:
-        names = _export(path, folder)
+    with tempfile.TemporaryDirectory(prefix="hedgemeter-") as folder, unpacked(path) as content:
+        names = _export(content, folder)
         sheets = {name: Path(folder, f"{at}.csv") for at, name in enumerate(names)}
         yield from delimited.read(_chosen(sheets, hints), hints)
 

@@ -1,6 +1,7 @@
 """Finding columns that come one for each class: probabilities, or a mask spread out."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from os.path import commonprefix
@@ -78,10 +79,12 @@ def find(sample: Table, columns: Sequence[str], known: Collection[str]) -> list[
         for name, cells in numbers.items()
         if np.isfinite(cells).mean() >= 0.5
     }
-    affixes = {affix for name in numbers for affix in _affixes(name, known)}
+    named: Counter[tuple[str, str]] = Counter()
+    for name in numbers:
+        named.update(dict(_affixes(name, known)))
     groups = []
-    # Longer prefixes first, so that `proba_class_` is not taken for `proba_`.
-    for prefix, suffix in sorted(affixes, key=lambda affix: (-len(affix[0] + affix[1]), affix)):
+    # First the readings that name most classes: `class_0` may be a class, or a prefix and an index.
+    for prefix, suffix in sorted(named, key=lambda a: (-named[a], -len(a[0] + a[1]), a)):
         group = _gathered(prefix, suffix, numbers, known)
         if len(group.classes) > 1 and (judged := _judged(group, numbers, known)):
             groups.append(judged)
@@ -89,14 +92,15 @@ def find(sample: Table, columns: Sequence[str], known: Collection[str]) -> list[
     return groups
 
 
-def _affixes(name: str, known: Collection[str]) -> Iterator[tuple[str, str]]:
-    """The ways in which a name could be a class with something around it."""
+def _affixes(name: str, known: Collection[str]) -> Iterator[tuple[tuple[str, str], int]]:
+    """Each prefix and suffix that could surround a class in a name; and 1 if it is a known one."""
     ending = SUFFIX.search(name)
     for suffix in {"", ending[0] if ending else ""}:
         stem = name.removesuffix(suffix)
         for start in {0, *(boundary.start() for boundary in BOUNDARY.finditer(stem))}:
-            if name_if_class(stem[start:]) in known or stem[start:] == "0":
-                yield stem[:start], suffix
+            is_known = name_if_class(stem[start:]) in known
+            if is_known or stem[start:] == "0":
+                yield (stem[:start], suffix), int(is_known)
 
 
 def _gathered(

@@ -1,26 +1,32 @@
 """The Flask application."""
 
-from flask import Flask, Response
+from threading import Event
+from typing import Any
+
+from flask import Flask
 
 from hedgemeter import api
+from hedgemeter.api import middleware
 from hedgemeter.api.context import EXTENSION
+from hedgemeter.api.operations import DRAINING
 from hedgemeter.errors import Misconfigured
 from hedgemeter.settings import Settings
 from hedgemeter.workflows import Service
 
 
-def create_app(settings: Settings) -> Flask:
-    """Call this after any fork, since it opens the store."""
+class Application(Flask):
+    def log_exception(self, exc_info: Any) -> None:
+        # Flask's own message quotes the path.
+        self.logger.error("Unexpected exception", exc_info=exc_info)
+
+
+def create_app(settings: Settings, draining: Event | None = None) -> Flask:
+    """Call this after any fork, since it opens the store. Once `draining` is set, /readyz fails."""
     if not settings.api_keys:
         raise Misconfigured("The API is never open: give at least one key in api_keys.")
-    app = Flask(__name__, static_folder=None)
+    app = Application(__name__, static_folder=None)
     app.extensions[EXTENSION] = Service(settings)
+    app.extensions[DRAINING] = draining or Event()
     api.install(app)
-    app.after_request(_keep_private)
+    middleware.install(app, settings)
     return app
-
-
-def _keep_private(response: Response) -> Response:
-    response.headers.setdefault("Cache-Control", "no-store")
-    response.headers["X-Content-Type-Options"] = "nosniff"
-    return response

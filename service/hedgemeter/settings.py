@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import msgspec
 import platformdirs
@@ -11,6 +11,17 @@ from hedgemeter.errors import Misconfigured
 
 PREFIX = "HEDGEMETER_"
 LISTS = ("api_keys", "cors_origins")
+DRAIN_SECONDS = 5.0
+
+_SITE = r"https?://(\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9._-]+)(:\d+)?"
+Origin = Annotated[str, msgspec.Meta(pattern=rf"^(\*|{_SITE})$")]
+RootUrl = Annotated[str, msgspec.Meta(pattern=rf"^{_SITE}(/[^?#\s]*)?$")]
+# msgspec would quote the pattern, which tells an operator little.
+ADVICE = {
+    "cors_origins": "Write each like https://app.example.org, with no path and no final slash",
+    "public_url": "Write it like https://example.org or https://example.org/hedgemeter",
+    "log_level": "Choose info, warning or error",
+}
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -19,10 +30,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     redis_url: str | None = None
     data_dir: str = msgspec.field(default_factory=lambda: platformdirs.user_data_dir("hedgemeter"))
     api_keys: tuple[str, ...] = ()
-    cors_origins: tuple[str, ...] = ()
-    public_url: Annotated[str, msgspec.Meta(pattern="^https?://[^/]")] | None = None
+    cors_origins: tuple[Origin, ...] = ()
+    public_url: RootUrl | None = None
     trusted_proxies: Annotated[int, msgspec.Meta(ge=0)] = 0
-    retention_days: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    retention_days: Annotated[float, msgspec.Meta(gt=0, le=36_500)] | None = None
+    drain_seconds: Annotated[float, msgspec.Meta(ge=0, le=3600)] | None = None
+    log_level: Literal["info", "warning", "error"] = "info"
     label_studio_url: Annotated[str, msgspec.Meta(pattern="^https?://[^/]")] | None = None
     label_studio_token: str | None = None
 
@@ -35,12 +48,21 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         try:
             return msgspec.convert(given, cls, strict=False)
         except msgspec.ValidationError as error:
-            cause, _, field = str(error).rstrip("`").partition(" - at `$.")
+            cause, _, place = str(error).rstrip("`").partition(" - at `$.")
+            field = place.partition("[")[0]
+            cause = ADVICE.get(field, cause)
             raise Misconfigured(f"{PREFIX}{field.upper()} is not valid. {cause}.") from None
 
     @property
     def database_path(self) -> Path:
         return Path(self.data_dir) / "hedgemeter.sqlite3"
+
+    @property
+    def draining_time(self) -> float:
+        if self.drain_seconds is not None:
+            return self.drain_seconds
+        # With SQLite there is no other replica for a load balancer to turn to.
+        return DRAIN_SECONDS if self.redis_url else 0.0
 
     def __repr__(self) -> str:
         # Most fields can hold a secret, and reprs end up in logs.

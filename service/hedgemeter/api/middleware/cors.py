@@ -1,0 +1,28 @@
+"""Let pages from other origins call the API."""
+
+import re
+from collections.abc import Sequence
+
+from flask import Flask
+from flask_cors import CORS
+
+from hedgemeter.api.middleware.envelope import ID_HEADER
+
+PREFLIGHT_SECONDS = 600
+
+
+def install(app: Flask, origins: Sequence[str]) -> None:
+    if not origins:
+        return
+    # Escaped, or the library would take the brackets of an IPv6 address for a pattern.
+    exact = [re.compile(re.escape(origin), re.IGNORECASE) for origin in origins]
+    CORS(
+        app,
+        resources="/v1/.*",
+        origins="*" if "*" in origins else [*exact],
+        expose_headers=[ID_HEADER, "Retry-After", "Content-Disposition"],
+        max_age=PREFLIGHT_SECONDS,
+        always_send=False,
+        # Problems are ordinary replies here, and get the headers once, like any other.
+        intercept_exceptions=False,
+    )

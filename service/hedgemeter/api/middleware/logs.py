@@ -1,0 +1,107 @@
+"""Logs: a JSON object a line on standard error, with no secret and nothing that a user wrote.
+
+Any text from elsewhere may quote a request, so it is left out unless it is known to be safe.
+"""
+
+import logging
+import os
+import re
+import threading
+import traceback
+import warnings
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from flask import has_request_context, request
+
+REQUEST_ID = "hedgemeter.request_id"
+STANDARD_ERROR = 2
+POLLED = frozenset(("/healthz", "/readyz", "/metrics"))
+OPENING_WORDS = re.compile(r"[A-Za-z ]*")
+
+_logger = logging.getLogger(__name__)
+_requests = logging.getLogger("hedgemeter.requests")
+_encode = msgspec.json.Encoder().encode
+
+
+class _Line(msgspec.Struct, omit_defaults=True, gc=False):
+    time: datetime
+    level: str
+    logger: str
+    message: str
+    request_id: str | None = None
+    method: str | None = None
+    route: str | None = None
+    status: int | None = None
+    duration_ms: float | None = None
+    exceptions: list[dict[str, Any]] | None = None
+
+
+def configure(level: str) -> None:
+    """Take over all logging in this process, and in those that it forks."""
+    logging.basicConfig(level=logging.WARNING, handlers=[_Handler()], force=True)
+    for name in ("hedgemeter", "gunicorn.error"):
+        logger = logging.getLogger(name)
+        logger.setLevel(level.upper())
+        logger.handlers.clear()
+        logger.propagate = True
+    warnings.showwarning = lambda message, category, filename, lineno, *_: _logger.warning(
+        "%s at %s:%d", category.__name__, filename, lineno
+    )
+    threading.excepthook = lambda raised: _logger.error("A thread died.", exc_info=raised.exc_value)
+
+
+def log_request(id: str, method: str, route: str, status: int, seconds: float) -> None:
+    """Written directly, since a `logging` record would cost more than the rest of the layer."""
+    if status < 400 and route in POLLED:
+        return
+    level, name = (logging.INFO, "info") if status < 500 else (logging.ERROR, "error")
+    if _requests.isEnabledFor(level):
+        now, milliseconds = datetime.now(UTC), int(seconds * 1e6) / 1000
+        _write(_Line(now, name, _requests.name, "Request", id, method, route, status, milliseconds))
+
+
+class _Handler(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._arbiter = os.getpid()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        at = datetime.fromtimestamp(record.created, UTC)
+        line = _Line(at, record.levelname.lower(), record.name, self._message(record))
+        if has_request_context():
+            line.request_id = request.environ.get(REQUEST_ID)
+        if record.exc_info:
+            line.exceptions = list(_chain(record.exc_info[1]))
+        _write(line)
+
+    def _message(self, record: logging.LogRecord) -> str:
+        # gunicorn's arbiter sees no request.
+        if record.name.startswith("hedgemeter") or record.process == self._arbiter:
+            return record.getMessage()
+        if record.name.startswith("gunicorn") and (words := OPENING_WORDS.match(str(record.msg))):
+            return words[0].strip()
+        return f"Logged at {record.filename}:{record.lineno}"
+
+
+def _chain(error: BaseException | None) -> Iterator[dict[str, Any]]:
+    """An exception and those behind it: what each was and where, but not its message."""
+    seen = set()
+    while error and id(error) not in seen:
+        seen.add(id(error))
+        frames = [
+            f"{frame.f_globals.get('__name__')}:{number} {frame.f_code.co_name}"
+            for frame, number in traceback.walk_tb(error.__traceback__)
+        ]
+        yield {"type": type(error).__qualname__, "frames": frames}
+        error = error.__cause__ or error.__context__
+
+
+def _write(line: _Line) -> None:
+    # One call, so that the lines of several workers do not mix.
+    try:
+        os.write(STANDARD_ERROR, _encode(line) + b"\n")
+    except OSError:
+        return  # A full disk or a closed pipe must not fail the request.

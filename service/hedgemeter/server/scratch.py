@@ -1,0 +1,56 @@
+"""A folder for a server's temporary files, which not even `kill -9` leaves behind for good."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+PREFIX = "hedgemeter-"
+MARKER = "scratch-of-a-server"
+
+
+class Scratch:
+    """It is locked for as long as its server lives, so the next one can tell what is abandoned."""
+
+    def __enter__(self) -> None:
+        _remove_abandoned()
+        self.path = Path(tempfile.mkdtemp(prefix=PREFIX))
+        self._owner = os.getpid()
+        self._lock = os.open(self.path, os.O_RDONLY)
+        fcntl.flock(self._lock, fcntl.LOCK_EX)
+        # Only now, or a server that is starting too could find it marked and not locked.
+        (self.path / MARKER).touch()
+
+    def __exit__(self, *_: object) -> None:
+        # Workers were forked inside the block, and leave through it as well.
+        if os.getpid() == self._owner:
+            shutil.rmtree(self.path, ignore_errors=True)
+            os.close(self._lock)
+
+    def move_into(self, seat: int) -> None:
+        """Keep the temporary files of this process, and of its children, in the seat's folder."""
+        folder = self.path / str(seat)
+        folder.mkdir(exist_ok=True)
+        tempfile.tempdir = os.environ["TMPDIR"] = str(folder)
+
+    def clear(self, seat: int) -> None:
+        shutil.rmtree(self.path / str(seat), ignore_errors=True)
+
+
+def _remove_abandoned() -> None:
+    for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
+        # In use, someone else's, or removed by another server just now.
+        with suppress(OSError):
+            if (folder / MARKER).lstat().st_uid == os.getuid():
+                _remove_unless_locked(folder)
+
+
+def _remove_unless_locked(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        shutil.rmtree(folder)
+    finally:
+        os.close(descriptor)

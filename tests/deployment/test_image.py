@@ -154,6 +154,7 @@ def pod_environment(objects, secret):
 
 def test_it_runs_as_a_user_who_is_not_root_and_the_root_is_read_only(container):
     assert run(*container.command(["id", "-u"])).strip() == "10001"
+    assert (container.root / "data").stat().st_uid == 10001
     with pytest.raises(ProgramFailed, match="Read-only file system"):
         run(*container.command(["touch", "/var/tmp/file"]))
 

@@ -175,12 +175,10 @@ def test_a_record_is_followed_while_its_slot_moves(tmp_path, connect):
         assert store.get_many("logs", ["b", "a"]) == [None, [b"0", b"1", b"2", b"3"]]
 
 
-def test_a_worker_that_started_before_its_cluster_finds_it(tmp_path, connect):
+def test_a_worker_that_started_while_its_cluster_was_silent_finds_it(tmp_path, connect):
     with redis_cluster(tmp_path, masters=1, failure_ms=NEVER) as cluster:
         [node] = cluster.masters
-        node.kill()
-        store = connect(cluster.url)
-        with pytest.raises(Unavailable):
+        store = connect(f"{cluster.url}?socket_connect_timeout=0.3")
+        with node.frozen(), pytest.raises(Unavailable):
             store.check()
-        node.start()
         assert eventually(lambda: store.put("logs", "a", [b"0"]))

@@ -1,11 +1,13 @@
 """The templates. They need no Flask app, so that any front door can render them."""
 
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hedgemeter.web import words
+
+STATIC = Path(__file__).with_name("static")
 
 _ENVIRONMENT = Environment(
     loader=PackageLoader("hedgemeter.web"),
@@ -19,8 +21,8 @@ _ENVIRONMENT.globals["words"] = words
 
 
 def render(template: str, **context: Any) -> str:
-    return _ENVIRONMENT.get_template(template).render(context)
+    return _ENVIRONMENT.get_template(template).render(context).lstrip()
 
 
 def stylesheet(name: str) -> str:
-    return (files("hedgemeter.web") / "static" / name).read_text("utf-8")
+    return (STATIC / name).read_text("utf-8")

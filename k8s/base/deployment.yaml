@@ -50,6 +50,8 @@ spec:
                   key: redis-url
             - name: HEDGEMETER_TRUSTED_PROXIES
               value: "1"
+            - name: HEDGEMETER_DRAIN_SECONDS
+              value: "10"
             # Not writable: given an empty Redis URL, a pod must fail, not keep answers to itself.
             - name: HEDGEMETER_DATA_DIR
               value: /nonexistent
@@ -74,10 +76,6 @@ spec:
             timeoutSeconds: 5
             # All pods share one Redis, so ride out a failover rather than all leave at once.
             failureThreshold: 6
-          lifecycle:
-            preStop:
-              sleep:
-                seconds: 10
           resources:
             requests:
               cpu: 500m

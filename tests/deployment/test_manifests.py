@@ -3,6 +3,7 @@
 import pytest
 
 from hedgemeter.ingest.limits import MAX_BYTES
+from hedgemeter.server import FINISHING_SECONDS
 from hedgemeter.settings import PREFIX, Settings
 from tests.deployment.manifests import OVERLAYS, container_of, of_kind, pod_of, render
 
@@ -10,6 +11,10 @@ from tests.deployment.manifests import OVERLAYS, container_of, of_kind, pod_of, 
 @pytest.fixture(scope="module", params=OVERLAYS)
 def objects(request):
     return render(request.param)
+
+
+def variables_of(objects):
+    return {each["name"]: each for each in container_of(objects)["env"]}
 
 
 def selected(objects, labels):
@@ -57,21 +62,19 @@ def test_the_bundled_redis_and_the_service_are_open_to_each_other():
 
 
 def test_keys_come_from_a_secret_that_the_operator_must_make(objects):
-    variables = {each["name"]: each for each in container_of(objects)["env"]}
-    reference = variables["HEDGEMETER_API_KEYS"]["valueFrom"]["secretKeyRef"]
+    reference = variables_of(objects)["HEDGEMETER_API_KEYS"]["valueFrom"]["secretKeyRef"]
     assert not reference.get("optional")
     assert of_kind(objects, "Secret") == []
 
 
 def test_every_variable_with_our_prefix_is_a_setting(objects):
-    names = {each["name"] for each in container_of(objects)["env"]}
     settings = {PREFIX + field.upper() for field in Settings.__struct_fields__}
-    assert {name for name in names if name.startswith(PREFIX)} <= settings
+    assert {name for name in variables_of(objects) if name.startswith(PREFIX)} <= settings
 
 
 def test_a_pod_has_time_to_drain(objects):
-    pause = container_of(objects)["lifecycle"]["preStop"]["sleep"]["seconds"]
-    assert pod_of(objects)["spec"]["terminationGracePeriodSeconds"] > pause + 30
+    draining = int(variables_of(objects)["HEDGEMETER_DRAIN_SECONDS"]["value"])
+    assert pod_of(objects)["spec"]["terminationGracePeriodSeconds"] > draining + FINISHING_SECONDS
 
 
 def test_the_ingress_lets_the_largest_upload_through(objects):

@@ -1,8 +1,50 @@
 """`hedgemeter label-studio`."""
 
+import os
+import time
+from contextlib import closing
+from itertools import count
+
 import click
+
+from hedgemeter.integrations import bridge_to, polling
+from hedgemeter.settings import Settings
+from hedgemeter.workflows import Service
+
+ROUNDS_BETWEEN_ENDED = 60
+"""Ended sessions pile up, and their answers seldom change."""
 
 
 @click.group("label-studio")
 def label_studio() -> None:
     """Work with sessions that are answered in Label Studio."""
+
+
+@label_studio.command()
+@click.option(
+    "--every",
+    default=2.0,
+    show_default=True,
+    type=click.FloatRange(0.1, 86_400),
+    help="Seconds between rounds.",
+)
+@click.option("--once", is_flag=True, help="Stop after one round, and fail if any session did.")
+@click.pass_context
+def poll(context: click.Context, every: float, once: bool) -> None:
+    """Read answers and add tasks, for when webhooks are lost or refused.
+
+    Give it the service's settings. It is safe to run beside webhooks and other pollers.
+    """
+    assert context.parent
+    with closing(Service(Settings.from_environment(os.environ))) as service:
+        bridge = bridge_to(str(context.parent.command.name), service)
+        reported: list[str] = []
+        for round in count():
+            failures = list(polling.poll(service, bridge, round % ROUNDS_BETWEEN_ENDED == 0))
+            for failure in failures:
+                if failure not in reported:
+                    click.echo(failure, err=True)
+            if once:
+                context.exit(bool(failures))
+            reported = failures
+            time.sleep(every)

@@ -1,0 +1,143 @@
+"""Keep sessions and their projects in an annotation tool in step."""
+
+import secrets
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from hedgemeter.elicitation.session import Session
+from hedgemeter.errors import NotFound, Unavailable
+from hedgemeter.integrations import callbacks, merge
+from hedgemeter.integrations.links import Link, Links, Opened
+from hedgemeter.integrations.tool import Task, Tool
+from hedgemeter.replies.sessions import open_question
+from hedgemeter.store.records import EVENTS, SESSIONS
+from hedgemeter.web.question import render_html
+from hedgemeter.workflows import Service
+
+KEY_BYTES = 32
+MAX_ROUNDS = 20
+NO_PROJECT = "This session has no project, or it was deleted. Open one to get a new link."
+
+
+class Opening(NamedTuple):
+    project_id: str
+    url: str
+    webhook: bool
+
+
+class _Overtaken(Exception):
+    """Another request wrote first, so what this one has read is out of date."""
+
+
+class Bridge:
+    """Every method is safe to repeat, and to run on several replicas at once."""
+
+    def __init__(self, service: Service, name: str, tool: Tool) -> None:
+        self._service = service
+        self._name = name
+        self._tool = tool
+        self.links = Links(service.store, name)
+
+    def open(self, session_id: str, root_url: str) -> Opening:
+        """Give the session a project unless it has one, and bring the two into step."""
+        self._service.sessions.get(session_id)
+        link = self.links.get(session_id)
+        if not (link and self._tool.exists(link.project)):
+            link = self._create(link, session_id, root_url)
+        url = callbacks.webhook_url(root_url, self._name, link)
+        subscribed = self._tool.subscribe(link.project, url, callbacks.webhook_headers(link))
+        self.sync(session_id)
+        return Opening(link.project.id, self._tool.url(link.project), subscribed)
+
+    def close(self, session_id: str) -> None:
+        """Take the last answers from the session's project, and delete it."""
+        link, _ = self._load(session_id)
+        if self._tool.exists(link.project):
+            self.sync(session_id)
+            self._tool.delete(link.project)
+        self.links.delete(session_id)
+
+    def sync(self, session_id: str) -> None:
+        """Apply the project's answers to the session, and leave its open question as the task."""
+        link, _ = self._load(session_id)
+        if not self._tool.exists(link.project):
+            raise NotFound(NO_PROJECT)
+        # Whoever writes looks again, and so repairs what two replicas have both done.
+        for _round in range(MAX_ROUNDS):
+            with suppress(_Overtaken):
+                if not self._advance(session_id):
+                    return
+        raise Unavailable("The session and its project keep changing. Try again.")
+
+    def _create(self, old: Link | None, session_id: str, root_url: str) -> Link:
+        project = self._tool.find_or_create(f"Hedgemeter {session_id}")
+        opened = Opened(project, root_url, secrets.token_bytes(KEY_BYTES))
+        link = self.links.add(old, session_id, opened) or self._load(session_id)[0]
+        if link.project != project:
+            self._tool.delete(project)
+        return link
+
+    def _load(self, session_id: str) -> tuple[Link, Session]:
+        link = self.links.get(session_id)
+        try:
+            session = self._service.sessions.get(session_id)
+        except NotFound:
+            if link:
+                self.links.delete(session_id)
+            raise
+        if link is None:
+            raise NotFound(NO_PROJECT)
+        return link, session
+
+    def _advance(self, session_id: str) -> bool:
+        """Returns whether there was anything to do."""
+        # The tasks are read last. Otherwise an answer that another replica has just applied
+        # could be missing from them, and look deleted.
+        link, session = self._load(session_id)
+        tasks = self._tool.tasks(link.project)
+        length = link.length
+        session = self._catch_up(link, session)
+        while change := merge.next_change(link, session, tasks):
+            if not (longer := self.links.add(link, session_id, change)):
+                raise _Overtaken
+            link = longer
+            session = self._catch_up(link, session)
+        latest_link, latest_session = self._load(session_id)
+        if latest_link.length != link.length or len(latest_session.events) != len(session.events):
+            raise _Overtaken
+        return self._ask(link, session, tasks) or link.length > length
+
+    def _catch_up(self, link: Link, session: Session) -> Session:
+        dataset = self._service.sessions.dataset(session.started.options)
+        for event in merge.owed_events(link, session, dataset, datetime.now(UTC)):
+            # Not `sessions.undo`: after losing a race, that would undo the winner's answer.
+            entry = EVENTS.encode(event)
+            if not self._service.store.append(SESSIONS, session.id, len(session.events), entry):
+                raise _Overtaken
+            session = Session(session.id, [*session.events, event])
+        return session
+
+    def _ask(self, link: Link, session: Session, tasks: list[Task]) -> bool:
+        """Leave one task waiting, or none at the end. Returns whether that took a change."""
+        question = session.outlook.question
+        waiting = merge.waiting(link, tasks)
+        # Of twins, every replica keeps the oldest, which is also the one that the tool shows.
+        kept = next((t for t in waiting if question and t.question_id == question.id), None)
+        surplus = [task for task in waiting if task is not kept]
+        for task in surplus:
+            self._tool.delete_task(task)
+        if question and not kept:
+            self._tool.add_task(link.project, question.id, self._html(link, session))
+            return True
+        return bool(surplus)
+
+    def _html(self, link: Link, session: Session) -> str:
+        shown = open_question(session.standing, self._service, blind=True)
+        assert shown
+        assert session.outlook.question
+        examples = session.outlook.question.batch.examples
+        root_url = self._service.settings.public_url or link.opened.root_url
+        return render_html(
+            shown, lambda row: callbacks.image_url(root_url, self._name, link, examples[row])
+        )

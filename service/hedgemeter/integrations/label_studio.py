@@ -1,0 +1,208 @@
+"""Label Studio as an annotation tool."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache
+from http import HTTPStatus
+from itertools import islice
+from json import JSONDecodeError
+from typing import Any, get_args
+
+from hedgemeter.elicitation.questions import Choice
+from hedgemeter.errors import HedgemeterError, Misconfigured, NotFound, Unavailable
+from hedgemeter.integrations.tool import Annotation, Project, Task
+from hedgemeter.settings import Settings
+
+TIMEOUT_SECONDS = 5
+PAGE_SIZE = 100
+TASK_FIELDS = "id,data,annotations,completed_by,updated_at,was_cancelled,result"
+"""The list applies to a task's annotations too."""
+SEATS = 100
+"""How many people may hold a task. With one, a colleague who only looks locks others out."""
+# Not the events about tasks: adding one would call the webhook from within the webhook.
+EVENTS = ("ANNOTATION_CREATED", "ANNOTATIONS_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED")
+
+LABEL_CONFIG = """\
+<View style="max-width: 60em">
+  <Header value="Which model would you rather work with?"/>
+  <View style="margin-bottom: 1em">
+    <Text name="help" value="A model that is unsure may give several options. That makes it right \
+more often, but less useful each time."/>
+  </View>
+  <HyperText name="question" value="$question" inline="true" selectionEnabled="false"/>
+  <Choices name="choice" toName="question" choice="single-radio" showInline="true"
+           required="true" requiredMessage="Choose one of the four answers.">
+    <Choice alias="a" hotkey="1" value="Model A"/>
+    <Choice alias="b" hotkey="2" value="Model B"/>
+    <Choice alias="tie" hotkey="3" value="Equally good"/>
+    <Choice alias="skip" hotkey="4" value="Can’t say"/>
+  </Choices>
+</View>
+"""
+DESCRIPTION = "Questions for one person. Each follows from the answers before it."
+
+
+@cache
+def connect(settings: Settings) -> "LabelStudio":
+    """One client for each process, which keeps its connections and its access token."""
+    if not (settings.label_studio_url and settings.label_studio_token):
+        raise Misconfigured(
+            "Label Studio is not set up. Set HEDGEMETER_LABEL_STUDIO_URL and "
+            "HEDGEMETER_LABEL_STUDIO_TOKEN, and restart the service."
+        )
+    try:
+        import label_studio_sdk
+
+        client_class: Any = label_studio_sdk.LabelStudio
+    except ImportError:
+        raise Misconfigured(
+            "The Label Studio SDK is missing. Install Hedgemeter with its `label-studio` extra."
+        ) from None
+    url = settings.label_studio_url.rstrip("/")
+    with _translated():
+        # The SDK's own retries would repeat a POST whose reply was lost.
+        client = client_class(
+            base_url=url,
+            api_key=settings.label_studio_token,
+            timeout=TIMEOUT_SECONDS,
+            max_retries=0,
+            follow_redirects=False,
+        )
+    return LabelStudio(client, url)
+
+
+class LabelStudio:
+    def __init__(self, client: Any, url: str) -> None:
+        self._client = client
+        self._url = url
+
+    def find_or_create(self, title: str) -> Project:
+        with _translated(not_found=Misconfigured):
+            found = self._client.projects.list(title=title, include="id,title,created_at").items
+            return _project(
+                next((each for each in found or () if each.title == title), None)
+                or self._client.projects.create(
+                    title=title,
+                    description=DESCRIPTION,
+                    label_config=LABEL_CONFIG,
+                    maximum_annotations=SEATS,
+                    enable_empty_annotation=False,
+                )
+            )
+
+    def exists(self, project: Project) -> bool:
+        with _translated(not_found=Misconfigured):
+            found = self._client.projects.list(ids=project.id, include="id,created_at").items
+        return project in map(_project, found or ())
+
+    def delete(self, project: Project) -> None:
+        with suppress(NotFound), _translated():
+            self._client.projects.delete(int(project.id))
+
+    def url(self, project: Project) -> str:
+        return f"{self._url}/projects/{project.id}/data?labeling=1"
+
+    def subscribe(self, project: Project, url: str, headers: Mapping[str, str]) -> bool:
+        webhooks = self._client.webhooks
+        wanted: dict[str, Any] = {
+            "url": url,
+            "headers": dict(headers),
+            "actions": EVENTS,
+            "is_active": True,
+            "send_for_all_actions": False,
+            "send_payload": False,
+        }
+
+        def ours() -> list[Any]:
+            with _translated():
+                found = webhooks.list(project=project.id)
+            named = (each for each in found if headers.keys() <= (each.headers or {}).keys())
+            return sorted(each.id for each in named)
+
+        existing = ours()
+        try:
+            with _translated():
+                if existing:
+                    webhooks.update(existing[0], **wanted)
+                else:
+                    webhooks.create(project=int(project.id), **wanted)
+        except Misconfigured:
+            return False  # The token has just worked, so it is the address that is refused.
+        for twin in ours()[1:]:
+            with suppress(NotFound), _translated():
+                webhooks.delete(twin)
+        return True
+
+    def tasks(self, project: Project) -> list[Task]:
+        with _translated():
+            pages = self._client.tasks.list(
+                project=int(project.id),
+                include=TASK_FIELDS,
+                resolve_uri=False,
+                page_size=PAGE_SIZE,
+            )
+            # Left to itself, the SDK finds the end by asking for a page too many.
+            found = list(islice(pages, pages.response.total))
+        return [
+            Task(str(task.id), str(task.data["question_id"]), _annotations(task.annotations))
+            for task in sorted(found, key=lambda task: task.id)
+            if "question_id" in task.data
+        ]
+
+    def add_task(self, project: Project, question_id: str, html: str) -> None:
+        with _translated():
+            data = {"question_id": question_id, "question": html}
+            self._client.tasks.create(project=int(project.id), data=data, overlap=SEATS)
+
+    def delete_task(self, task: Task) -> None:
+        with suppress(NotFound), _translated():
+            self._client.tasks.delete(task.id)
+
+
+def _project(project: Any) -> Project:
+    return Project(str(project.id), str(project.created_at.timestamp()))
+
+
+def _annotations(annotations: list[dict[str, Any]]) -> list[Annotation]:
+    in_order = sorted(annotations, key=lambda each: (each["updated_at"], each["id"]))
+    return [Annotation(str(each["completed_by"]), _choice(each)) for each in in_order]
+
+
+def _choice(annotation: dict[str, Any]) -> Choice | None:
+    """Label Studio's API stores any result, so only one known choice counts as an answer."""
+    if annotation["was_cancelled"]:
+        return "skip"
+    match annotation["result"]:
+        case [{"value": {"choices": [given]}}]:
+            return next((choice for choice in get_args(Choice) if choice == given), None)
+    return None
+
+
+@contextmanager
+def _translated(not_found: type[HedgemeterError] = NotFound) -> Iterator[None]:
+    """Turn the SDK's errors into ours. Theirs may quote the token, so none is passed on."""
+    from httpx import HTTPError
+    from label_studio_sdk.core.api_error import ApiError
+
+    try:
+        yield
+    except (HTTPError, JSONDecodeError) as error:
+        raise Unavailable(
+            f"Label Studio did not answer ({type(error).__name__}). Try again, and check "
+            "HEDGEMETER_LABEL_STUDIO_URL if it goes on."
+        ) from None
+    except ApiError as error:
+        status = error.status_code or 0
+        if status == HTTPStatus.NOT_FOUND and not_found is NotFound:
+            raise NotFound("The session's project in Label Studio was deleted.") from None
+        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            raise Misconfigured(
+                f"Label Studio refused the token ({status}). Set HEDGEMETER_LABEL_STUDIO_TOKEN to "
+                "a personal access token from its Account & Settings page."
+            ) from None
+        if status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            raise Unavailable(f"Label Studio failed with status {status}. Try again.") from None
+        raise Misconfigured(
+            f"Label Studio's API gave an unexpected reply (status {status}). Check that "
+            "HEDGEMETER_LABEL_STUDIO_URL is the address of its home page, after any redirect."
+        ) from None

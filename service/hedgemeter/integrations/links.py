@@ -1,0 +1,93 @@
+"""The record that ties a session to a project: the project, then each change read from it."""
+
+import hmac
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hedgemeter.elicitation.questions import Choice
+from hedgemeter.integrations.tool import Project
+from hedgemeter.store import Store
+from hedgemeter.store.codec import Codec
+from hedgemeter.workflows.ids import id_batches
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    """The session has a new project. Earlier entries are about one that is gone."""
+
+    project: Project
+    root_url: str
+    key: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A task's answer was given, changed or deleted. It is recorded before the session follows."""
+
+    task_id: str
+    question_id: str
+    annotator: str
+    choice: Choice | None
+    position: int | None
+    """How many events the session had. None if the session is to stay as it is."""
+
+
+ENTRIES = Codec[Opened | Change](opened=Opened, change=Change)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    session_id: str
+    opened: Opened
+    changes: tuple[Change, ...]
+    length: int
+    """Of the whole record."""
+
+    @property
+    def project(self) -> Project:
+        return self.opened.project
+
+    @property
+    def respondent(self) -> str | None:
+        """A session measures one person: the first who answers."""
+        return self.changes[0].annotator if self.changes else None
+
+    def sign(self, purpose: str) -> str:
+        """A secret that is good for one purpose alone, since the tool's users can all read it."""
+        return hmac.new(self.opened.key, purpose.encode(), "sha256").hexdigest()[:32]
+
+
+class Links:
+    def __init__(self, store: Store, collection: str) -> None:
+        self._store = store
+        self._collection = collection
+
+    def get(self, session_id: str) -> Link | None:
+        link = None
+        for entry in self._store.get(self._collection, session_id) or ():
+            link = _extended(link, session_id, ENTRIES.decode(entry))
+        return link
+
+    def add(self, link: Link | None, session_id: str, entry: Opened | Change) -> Link | None:
+        """The link with one more entry, or None if the record is no longer `link`."""
+        encoded = ENTRIES.encode(entry)
+        if link:
+            added = self._store.append(self._collection, session_id, link.length, encoded)
+        else:
+            added = self._store.put(self._collection, session_id, [encoded])
+        return _extended(link, session_id, entry) if added else None
+
+    def delete(self, session_id: str) -> None:
+        self._store.delete(self._collection, session_id)
+
+    def session_ids(self) -> Iterator[str]:
+        for ids in id_batches(self._store, self._collection):
+            yield from ids
+
+
+def _extended(link: Link | None, session_id: str, entry: Opened | Change) -> Link:
+    length = link.length + 1 if link else 1
+    if isinstance(entry, Opened):
+        return Link(session_id, entry, (), length)
+    assert link
+    return Link(session_id, link.opened, (*link.changes, entry), length)

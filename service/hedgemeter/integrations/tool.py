@@ -1,0 +1,56 @@
+"""What the service asks of an annotation tool."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from hedgemeter.elicitation.questions import Choice
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    id: str
+    created: str
+    """Tells it from a project that gets the same id on another or a reinstalled server."""
+
+
+class Annotation(NamedTuple):
+    annotator: str
+    choice: Choice | None
+    """None if it holds nothing that answers the question."""
+
+
+class Task(NamedTuple):
+    id: str
+    question_id: str
+    annotations: Sequence[Annotation]
+    """The one that was saved last comes last."""
+
+
+class Tool(Protocol):
+    """A place where people answer tasks. It knows nothing of sessions.
+
+    Every method raises `Unavailable` when the tool is down or slow, and `Misconfigured` when it
+    refuses the operator's settings. Those that need a project raise `NotFound` without it.
+    """
+
+    def find_or_create(self, title: str) -> Project: ...
+
+    def exists(self, project: Project) -> bool: ...
+
+    def delete(self, project: Project) -> None:
+        """Succeeds if the project is gone already."""
+
+    def url(self, project: Project) -> str:
+        """Where a person answers one task after another."""
+
+    def subscribe(self, project: Project, url: str, headers: Mapping[str, str]) -> bool:
+        """Have `url` called whenever an annotation changes. Returns whether the tool agreed."""
+
+    def tasks(self, project: Project) -> list[Task]:
+        """The tasks that `add_task` made, oldest first."""
+
+    def add_task(self, project: Project, question_id: str, html: str) -> None: ...
+
+    def delete_task(self, task: Task) -> None:
+        """Succeeds if the task is gone already."""

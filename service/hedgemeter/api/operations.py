@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from hedgemeter.api.blueprint import Blueprint
 from hedgemeter.api.context import service
-from hedgemeter.api.middleware import metrics
+from hedgemeter.api.middleware import journal, metrics
 from hedgemeter.errors import Unavailable
 
 DRAINING = "hedgemeter.draining"
@@ -53,5 +53,6 @@ def get_metrics() -> Response:
 
     They cover all of its workers.
     """
-    exposition = current_app.extensions[metrics.EXTENSION].exposition()
-    return Response(exposition, content_type=metrics.MEDIA_TYPE)
+    served = current_app.extensions[journal.EXTENSION]
+    served.flush()
+    return Response(served.metrics.exposition(), content_type=metrics.MEDIA_TYPE)

@@ -1,5 +1,6 @@
 """Run the application on gunicorn."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -18,7 +19,7 @@ from gunicorn.glogging import Logger
 from threadpoolctl import threadpool_limits
 
 from hedgemeter.api.context import EXTENSION
-from hedgemeter.api.middleware import logs, metrics
+from hedgemeter.api.middleware import journal, logs, metrics
 from hedgemeter.app import create_app
 from hedgemeter.elicitation.builders.menu import recipes
 from hedgemeter.elicitation.options import DEFAULT_BATCH_SIZE
@@ -67,7 +68,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "when_ready": self._announce,
             "pre_fork": self._assign_seat,
             "post_fork": self._take_seat,
-            "post_worker_init": self._start_retention,
+            "post_worker_init": self._start_chores,
             "child_exit": lambda arbiter, worker: self._scratch.clear(worker.seat),
         }
         super().__init__()
@@ -107,6 +108,8 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._scratch.move_into(worker.seat)
         metrics.share_between_workers(self._scratch.path, worker.seat)
 
-    def _start_retention(self, worker: Worker) -> None:
-        arguments = worker.wsgi.extensions[EXTENSION], self.draining
-        threading.Thread(target=keep_sweeping, args=arguments, daemon=True).start()
+    def _start_chores(self, worker: Worker) -> None:
+        service, served = (worker.wsgi.extensions[name] for name in (EXTENSION, journal.EXTENSION))
+        threading.Thread(target=keep_sweeping, args=(service, self.draining), daemon=True).start()
+        threading.Thread(target=served.keep_flushing, daemon=True).start()
+        atexit.register(served.flush)

@@ -1,5 +1,6 @@
 """gunicorn's threaded worker, made to drain before it stops and to answer probes when busy."""
 
+import math
 import selectors
 import socket
 import time
@@ -19,28 +20,26 @@ class Worker(ThreadWorker):  # type: ignore[misc]
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._stop_at: float | None = None
+        self._stop_at = math.inf
         # One each, since /readyz can itself be stuck on the store.
         self._probe_threads = {probe: ThreadPoolExecutor(1) for probe in PROBES}
 
     def handle_exit(self, *_: Any) -> None:
         """On SIGTERM fail /readyz, but go on serving until load balancers have noticed."""
-        if self._stop_at is None:
+        if self._stop_at == math.inf:
             self._stop_at = time.monotonic() + self.app.settings.draining_time
             self.app.draining.set()
             self.max_keepalived = 0  # Each reply now closes its connection.
             self.method_queue.defer(lambda: None)  # Wakes the loop.
 
     def wait_for_and_dispatch_events(self, timeout: float) -> None:
-        super().wait_for_and_dispatch_events(timeout)
-        if self.alive and self._stop_at is not None and time.monotonic() >= self._stop_at:
-            self.alive = False
-            # gunicorn listens until the last request ends, and then resets whoever has queued.
-            # A refusal is better: any caller knows that it is safe to try elsewhere.
-            self.set_accept_enabled(False)
-            for listener in self.sockets:
-                listener.close()
-            self.sockets.clear()
+        left = self._stop_at - time.monotonic()
+        if left > 0:
+            super().wait_for_and_dispatch_events(min(timeout, left))
+        elif self.alive:
+            self._stop_listening()
+        else:
+            super().wait_for_and_dispatch_events(timeout)
 
     def enqueue_req(self, conn: TConn) -> None:
         """When every thread is taken, let a probe on a new connection pass the queue."""
@@ -54,6 +53,17 @@ class Worker(ThreadWorker):  # type: ignore[misc]
             thread.submit(self.handle, conn).add_done_callback(finish)
         else:
             super().enqueue_req(conn)
+
+    def _stop_listening(self) -> None:
+        """gunicorn would listen until the last request ends, and then reset whoever has queued.
+
+        A refusal is better: any caller knows that it is safe to try elsewhere.
+        """
+        self.alive = False
+        self.set_accept_enabled(False)
+        for listener in self.sockets:
+            listener.close()
+        self.sockets.clear()
 
     def _await_first_bytes(self, conn: TConn) -> None:
         conn.set_timeout()

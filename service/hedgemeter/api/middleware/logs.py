@@ -9,7 +9,8 @@ import re
 import threading
 import traceback
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -18,12 +19,23 @@ from flask import has_request_context, request
 
 REQUEST_ID = "hedgemeter.request_id"
 STANDARD_ERROR = 2
+LINES_PER_WRITE = 10
+"""A pipe keeps 4 KB together, so the lines of several workers do not mix."""
 POLLED = frozenset(("/healthz", "/readyz", "/metrics"))
 OPENING_WORDS = re.compile(r"[A-Za-z ]*")
 
 _logger = logging.getLogger(__name__)
 _requests = logging.getLogger("hedgemeter.requests")
-_encode = msgspec.json.Encoder().encode
+_encode = msgspec.json.Encoder().encode_lines
+
+
+class Served(msgspec.Struct, gc=False):
+    at: float
+    id: str
+    method: str
+    route: str
+    status: int
+    seconds: float
 
 
 class _Line(msgspec.Struct, omit_defaults=True, gc=False):
@@ -37,6 +49,7 @@ class _Line(msgspec.Struct, omit_defaults=True, gc=False):
     status: int | None = None
     duration_ms: float | None = None
     exceptions: list[dict[str, Any]] | None = None
+    pid: int = msgspec.field(default_factory=os.getpid)
 
 
 def configure(level: str) -> None:
@@ -53,14 +66,26 @@ def configure(level: str) -> None:
     threading.excepthook = lambda raised: _logger.error("A thread died.", exc_info=raised.exc_value)
 
 
-def log_request(id: str, method: str, route: str, status: int, seconds: float) -> None:
-    """Written directly, since a `logging` record would cost more than the rest of the layer."""
-    if status < 400 and route in POLLED:
-        return
-    level, name = (logging.INFO, "info") if status < 500 else (logging.ERROR, "error")
-    if _requests.isEnabledFor(level):
-        now, milliseconds = datetime.now(UTC), int(seconds * 1e6) / 1000
-        _write(_Line(now, name, _requests.name, "Request", id, method, route, status, milliseconds))
+def log_requests(batch: Iterable[Served]) -> None:
+    """Written directly, since `logging` records would cost more than the rest of the layer."""
+    lowest_status = 0 if _requests.isEnabledFor(logging.INFO) else 500
+    lines = [
+        _Line(
+            datetime.fromtimestamp(each.at, UTC),
+            "info" if each.status < 500 else "error",
+            _requests.name,
+            "Request",
+            each.id,
+            each.method,
+            each.route,
+            each.status,
+            int(each.seconds * 1e6) / 1000,
+        )
+        for each in batch
+        if each.status >= lowest_status and (each.status >= 400 or each.route not in POLLED)
+    ]
+    for start in range(0, len(lines), LINES_PER_WRITE):
+        _write(lines[start : start + LINES_PER_WRITE])
 
 
 class _Handler(logging.Handler):
@@ -75,7 +100,7 @@ class _Handler(logging.Handler):
             line.request_id = request.environ.get(REQUEST_ID)
         if record.exc_info:
             line.exceptions = list(_chain(record.exc_info[1]))
-        _write(line)
+        _write([line])
 
     def _message(self, record: logging.LogRecord) -> str:
         # gunicorn's arbiter sees no request.
@@ -99,9 +124,7 @@ def _chain(error: BaseException | None) -> Iterator[dict[str, Any]]:
         error = error.__cause__ or error.__context__
 
 
-def _write(line: _Line) -> None:
-    # One call, so that the lines of several workers do not mix.
-    try:
-        os.write(STANDARD_ERROR, _encode(line) + b"\n")
-    except OSError:
-        return  # A full disk or a closed pipe must not fail the request.
+def _write(lines: list[_Line]) -> None:
+    # A full disk or a closed pipe must not fail the request.
+    with suppress(OSError):
+        os.write(STANDARD_ERROR, _encode(lines))

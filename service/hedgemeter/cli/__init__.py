@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from hedgemeter.cli.copy_to_redis import copy_to_redis
 from hedgemeter.cli.label_studio import label_studio
 from hedgemeter.cli.openapi import openapi
 from hedgemeter.cli.serve import serve
@@ -18,7 +19,7 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=Commands, commands=[serve, label_studio, openapi])
+@click.group(cls=Commands, commands=[serve, copy_to_redis, label_studio, openapi])
 @click.version_option(package_name="hedgemeter")
 def main() -> None:
     """Measure how much hedging a person wants from a set-valued classifier.

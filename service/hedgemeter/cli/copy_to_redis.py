@@ -1,0 +1,47 @@
+"""`hedgemeter copy-to-redis`."""
+
+import os
+from collections import Counter
+from contextlib import closing
+
+import click
+from msgspec.structs import replace
+
+from hedgemeter.errors import Misconfigured
+from hedgemeter.settings import Settings
+from hedgemeter.store import open_store
+from hedgemeter.workflows.migration import Outcome, copy_store
+
+
+@click.command("copy-to-redis")
+def copy_to_redis() -> None:
+    """Copy the SQLite store into Redis.
+
+    The source is in HEDGEMETER_DATA_DIR, and the target is HEDGEMETER_REDIS_URL. Every record is
+    read back, none is overwritten, and the command may be run again.
+    """
+    settings = Settings.from_environment(os.environ)
+    if not settings.redis_url:
+        raise Misconfigured("Set HEDGEMETER_REDIS_URL to the Redis that is to take the copy.")
+    if not settings.database_path.is_file():
+        raise Misconfigured(
+            f"There is no {settings.database_path}. Set HEDGEMETER_DATA_DIR to its folder."
+        )
+    counts: Counter[tuple[str, Outcome]] = Counter()
+    with (
+        closing(open_store(replace(settings, redis_url=None))) as source,
+        closing(open_store(settings)) as target,
+    ):
+        target.check()
+        for collection, id, outcome in copy_store(source, target):
+            counts[collection, outcome] += 1
+            if not outcome.is_in_target:
+                click.echo(f"{collection}/{id}: {outcome.value}", err=True)
+    for (collection, outcome), count in counts.items():
+        click.echo(f"{collection}: {count} {outcome.value}")
+    if not all(outcome.is_in_target for _, outcome in counts):
+        raise click.ClickException(
+            "The copy is not whole. Delete the differing records from Redis, or use an empty "
+            "database, and run this again."
+        )
+    click.echo(f"Redis holds all {counts.total()} records of {settings.database_path}.")

@@ -13,22 +13,15 @@ from hedgemeter.elicitation.dataset import Model
 from hedgemeter.elicitation.predictions import Floats
 from hedgemeter.elicitation.ranking import ranking
 from hedgemeter.elicitation.session import Session
-from hedgemeter.elicitation.utility import EVERY_THETA, THETA_MAX, THETA_MIN, Interval
+from hedgemeter.elicitation.utility import EVERY_THETA, THETA_MAX, THETA_MIN, U65, U80, Interval
 from hedgemeter.replies.groups import Member
 from hedgemeter.web.svg import ACCENT, INK, LINE, NAME_INCHES, QUIET, sheet
 
 # Dark enough to read as text on white. Each line is named at its end, so colour only helps.
-COLOURS = ("#b45309", "#047857", "#9d2a7f", "#0e7490", "#b3261e", "#6d4fc2", "#6b6a12")
+COLOURS = ("#b45309", "#047857", "#9d2a7f", "#0e7490", "#4b5563", "#6d4fc2", "#6b6a12")
 SHADE, GREY = "#dce7f8", "#98a2af"
-THETA_TICKS = {
-    1: "1",
-    1.3: "1.3",
-    1.6: "1.6 (u65)",
-    1.9: "1.9",
-    2.2: "2.2 (u80)",
-    2.6: "2.6",
-    3: "3",
-}
+THETA_TICKS = [tenths / 10 for tenths in range(10, 31, 2)]
+THETA_NAMES = {U65: "u65", U80: "u80"}
 THETA_LABEL = "θ, from wanting one answer (1) to welcoming caution (3)"
 PANEL_COLUMNS = 4
 
@@ -78,14 +71,15 @@ def history(session: Session) -> Markup:
             if gap.threshold is not None:
                 marker = {"tie": "D", "skip": "x", gap.cautious_side: "^"}.get(event.choice, "v")
                 axes.plot(number, gap.threshold, marker, color=COLOURS[0], markersize=6)
-        axes.set(xlabel="Questions answered", ylabel="θ")
+        axes.set_xlabel("Questions answered")
+        axes.set_ylabel("θ", rotation=0, labelpad=10)
         return page.svg("The interval after each question. The table below has the figures.")
 
 
 def histories(sessions: dict[str, Session]) -> Markup:
     """A small panel for each session, under its name."""
     rows = math.ceil(len(sessions) / PANEL_COLUMNS)
-    with sheet(0.45 + 1.65 * rows, left=0.5, top=0.3) as page:
+    with sheet(0.6 + 1.65 * rows, left=0.5, top=0.3) as page:
         grid = page.figure.add_gridspec(rows, PANEL_COLUMNS, hspace=0.55, wspace=0.2)
         for at, (name, session) in enumerate(sessions.items()):
             axes = page.figure.add_subplot(grid[at])
@@ -93,14 +87,14 @@ def histories(sessions: dict[str, Session]) -> Markup:
             axes.set(xticks=[0, len(session.steps)], yticks=[1, 2, 3])
             axes.set_title(page.name(name), fontsize="medium", y=1)
         page.figure.supxlabel("Questions answered", fontsize="medium", color=QUIET)
-        page.figure.supylabel("θ", fontsize="medium", color=QUIET, x=0.005)
+        page.figure.supylabel("θ", fontsize="medium", color=QUIET, x=0.005, rotation=0)
         return page.svg("Each respondent's interval after each question.")
 
 
 def side_by_side(rows: Sequence[Row], shaded: Interval | None) -> Markup:
     """A bar for each interval, lowest estimate first."""
     rows = sorted(rows, key=lambda row: row.member.estimate)
-    with sheet(0.8 + 0.27 * len(rows), left=NAME_INCHES + 0.1) as page:
+    with sheet(0.95 + 0.27 * len(rows), left=NAME_INCHES + 0.1) as page:
         axes = page.figure.subplots()
         if shaded:
             _shade(axes, shaded)
@@ -157,7 +151,8 @@ def _shade(axes: Axes, interval: Interval) -> None:
 
 def _theta_axis(axes: Axes) -> None:
     axes.set(xlim=EVERY_THETA, xlabel=THETA_LABEL)
-    axes.set_xticks(list(THETA_TICKS), list(THETA_TICKS.values()))
+    labels = [f"{theta:g}\n{THETA_NAMES.get(theta, '')}" for theta in THETA_TICKS]
+    axes.set_xticks(THETA_TICKS, labels)
 
 
 def _spread(heights: Floats, gap: float, floor: float) -> Floats:

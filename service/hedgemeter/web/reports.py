@@ -99,7 +99,7 @@ def dataset_report(
         rows = [charts.Row(labels[m.session_id], m, m.counted) for m in shown[-MOST_BARS:]]
         people = charts.side_by_side(rows, _interval(group.majority))
     sessions: dict[str, Session] = {}
-    for member in [member for member in shown if member.answered][-MOST_HISTORIES:]:
+    for member in [member for member in reversed(shown) if member.answered][:MOST_HISTORIES]:
         with suppress(NotFound):  # Deleted since it was listed.
             sessions[labels[member.session_id]] = service.sessions.get(member.session_id)
     return _render(

@@ -46,7 +46,7 @@ class Sheet:
         """Sizes are in inches. Margins are fixed, since the width of a name is not known here."""
         self.figure = Figure((WIDTH_INCHES, height))
         self.figure.subplots_adjust(
-            left / WIDTH_INCHES, 0.5 / height, 1 - right / WIDTH_INCHES, 1 - top / height
+            left / WIDTH_INCHES, 0.65 / height, 1 - right / WIDTH_INCHES, 1 - top / height
         )
         self._names: list[str] = []
 

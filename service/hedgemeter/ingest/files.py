@@ -50,11 +50,11 @@ def first_bytes(path: Path) -> bytes:
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[Path]:
+def unpacked(path: Path, limit: int | None = None) -> Iterator[Path]:
     """The file itself or, if it is gzipped, a copy of its content: for readers that must seek."""
     with _opened(path) as file:
         if isinstance(file, gzip.GzipFile):
-            with spool(file, limits.MAX_UNPACKED_BYTES, UNPACKED) as content:
+            with spool(file, limit or limits.MAX_UNPACKED_BYTES, UNPACKED) as content:
                 yield content
         else:
             yield path

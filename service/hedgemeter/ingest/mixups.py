@@ -1,15 +1,18 @@
 """Mistakes that no single row shows: labels and predictions that speak of different things."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from hedgemeter.elicitation.predictions import Chunk, Ints
+from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest.classes import is_number
 from hedgemeter.ingest.faults import in_row, listed, quoted
 from hedgemeter.ingest.table import owner
 
+NO_CLASS = "does not look like a class. Correct or remove the row"
 LIST = re.compile(r"\[(['\"].*|[0-9.]+|np\..*|[01.]+(,? [01.]+)+)\]")
 PLACEHOLDER = re.compile(r"nan|n/?a|<na>|null|-?inf(inity)?|totals?|[-?]|#[a-z/0]+[!?]?", re.I)
 
@@ -21,11 +24,13 @@ class Sightings:
         self._label_column = label_column
         self._rows = 0
         self._labels: dict[str, int] = {}
+        self._label_counts: Counter[str] = Counter()
         self._predicted: dict[str, dict[str, int]] = {}
 
     def note(self, chunk: Chunk) -> None:
         first_row = self._rows + 1
         self._rows += len(chunk.labels)
+        self._label_counts.update(dict(zip(chunk.classes, np.bincount(chunk.labels), strict=False)))
         for name, position in _unseen(chunk.labels, chunk.classes, self._labels):
             self._labels[name] = first_row + position
         for model, sets in chunk.predictions.items():
@@ -42,6 +47,10 @@ class Sightings:
     def check(self) -> None:
         for model, predicted in self._predicted.items():
             self._check_for_indices(model, predicted)
+        self._check_one_sided()
+        self._check_labels()
+
+    def _check_one_sided(self) -> None:
         labels, predicted_classes = set(self._labels), set().union(*self._predicted.values())
         suspicion = _Suspicion(labels, predicted_classes)
         sides = [(self._label_column, self._labels, predicted_classes, "no model predicts it")]
@@ -53,17 +62,19 @@ class Sightings:
         for column, first_rows, other_side, reason in sides:
             for name in sorted(first_rows.keys() - other_side, key=first_rows.__getitem__):
                 if doubt := suspicion.about(name):
-                    raise in_row(
-                        first_rows[name],
-                        f"{quoted(name)} {doubt}. If it is a class of its own, though {reason}, "
-                        "list every class in `classes`.",
-                        column,
-                    )
-        if all(LIST.fullmatch(name) for name in labels):
+                    raise _doubt(first_rows[name], column, name, doubt, reason)
+
+    def _check_labels(self) -> None:
+        for name, row in self._labels.items():
+            if name == self._label_column and not any(name in p for p in self._predicted.values()):
+                raise in_row(row, "this repeats the header. Remove the row.", name)
+            if self._label_counts[name] == 1 and PLACEHOLDER.fullmatch(name):
+                raise _doubt(row, self._label_column, name, NO_CLASS, "only one row has it")
+        if all(LIST.fullmatch(name) for name in self._labels):
             raise in_row(
                 1,
-                f"the labels, such as {quoted(min(labels))}, look like lists. Give one class for "
-                "each row. If these are the classes' names, list them all in `classes`.",
+                f"the labels, such as {quoted(min(self._labels))}, look like lists. Give one "
+                "class for each row. If these are the classes' names, list them in `classes`.",
                 self._label_column,
             )
 
@@ -87,6 +98,9 @@ class _Suspicion:
         self._names, self._never_labels = labels | predicted, predicted - labels
         self._numbered = 2 * sum(map(_is_numeric, self._names)) > len(self._names)
         self._separators = [s for s in ";, " if not any(s in label for label in labels)]
+        self._by_value: defaultdict[float, list[str]] = defaultdict(list)
+        for name in sorted(filter(is_number, self._names)):
+            self._by_value[float(name)].append(name)
         self._by_case = {name.casefold(): name for name in sorted(labels & predicted)}
 
     def about(self, name: str) -> str | None:
@@ -95,11 +109,19 @@ class _Suspicion:
         if any(_parts(name, mark) <= self._never_labels for mark in "|," if mark in name):
             return "seems to be cut in parts in the sets. Quote their classes: `['a, b', 'c']`"
         if PLACEHOLDER.fullmatch(name) or (self._numbered and not _is_numeric(name)):
-            return "does not look like a class. Correct or remove the row"
+            return NO_CLASS
+        # `1.10` and `1.1` may be two codes, or one number in two formats.
+        if is_number(name) and "." in name and len(twins := self._by_value[float(name)]) > 1:
+            return f"is a number that is written in several ways: {listed(twins)}. Use one"
         # Letters on their own are left alone: handwriting has both `a` and `A`.
         if len(name) > 1 and (twin := self._by_case.get(name.casefold())):
             return f"differs from {quoted(twin)} only in case. Spell them alike"
         return None
+
+
+def _doubt(row: int, column: str, name: str, doubt: str, reason: str) -> InvalidInput:
+    fix = f"If it is a class of its own, though {reason}, list every class in `classes`."
+    return in_row(row, f"{quoted(name)} {doubt}. {fix}", column)
 
 
 def _parts(name: str, separator: str) -> set[str]:

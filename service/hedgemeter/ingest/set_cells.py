@@ -11,6 +11,7 @@ from contextlib import suppress
 from hedgemeter.ingest.classes import is_number
 from hedgemeter.ingest.faults import BadCell, quoted
 
+EMPTY = {"", "∅", "character(0)", "integer(0)"}
 CLOSING = {"[": "]", "{": "}", "(": ")"}
 CONSTRUCTOR = re.compile(r"(?:np\.)?(?:array|Index|tensor|frozenset|set|list|c)\((.*)\)", re.DOTALL)
 KEYWORDS = re.compile(r",\s{0,99}(?:dtype|device|shape)=[^\]]{1,60}\Z")
@@ -26,20 +27,20 @@ ITEM = re.compile(
     re.DOTALL,
 )
 ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)", re.DOTALL)
-ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"', "/": "/"}
+ESCAPED = dict(zip("bfnrt\\'\"/", "\b\f\n\r\t\\'\"/", strict=True))
 
 
 def parse_set(text: str, known: Container[str] = ()) -> list[str]:
     """The classes in a cell. `known` classes settle whether `a, b` is one class or two."""
     if PLAIN_NAMES.fullmatch(text):
         return text.split("'")[1::2]
-    if PLAIN_NUMBERS.fullmatch(text):
-        return text[1:-1].split(", ")
     text = text.strip()
-    if not text or text == "∅":
+    if text in EMPTY:
         return []
     if text in known:
         return [text]
+    if PLAIN_NUMBERS.fullmatch(text):
+        return text[1:-1].split(", ")
     inner = bracketed(text)
     if inner is None:
         return _typed_items(text, known)
@@ -90,7 +91,7 @@ def _printed_items(inner: str) -> list[str]:
 def _plain_items(inner: str, known: Container[str]) -> list[str]:
     """Between brackets and without quotes: `1, 2`, `1 2` or `sea lion, seal`."""
     if "," in inner:
-        return inner.removesuffix(",").split(",")
+        return [item.strip() for item in inner.removesuffix(",").split(",")]
     words = inner.split()
     if all(is_number(word) or word in ("True", "False", "...") for word in words):
         return words

@@ -1,5 +1,6 @@
 """A model's column, of sets or of masks, to checked `Sets`."""
 
+import re
 from collections.abc import Container, Sequence
 from typing import Any
 
@@ -11,12 +12,18 @@ from hedgemeter.ingest.faults import BadCell, quoted, within
 from hedgemeter.ingest.set_cells import parse_set
 from hedgemeter.ingest.table import Column, owner
 
+# A row of MAPIE's mask, printed: a list of flags for each class.
+NESTED = re.compile(r"\[(?:\s*+\[(?:True|False|[01.,\s])++\],?)++\]")
+INNER = re.compile(r"\[[^\[\]]*+\]")
+
 
 def items_of(cell: object, known: Container[str] = ()) -> list[Any]:
     """What a cell lists. A class on its own is a set of one."""
     if cell is None:
         raise BadCell("the value is missing. Every row needs one; an empty set is written `[]`.")
     if isinstance(cell, str):
+        if cell.startswith("[[") and NESTED.fullmatch(cell):
+            return [parse_set(inner) for inner in INNER.findall(cell)]
         return parse_set(cell, known)
     return cell if isinstance(cell, list) else [cell]
 

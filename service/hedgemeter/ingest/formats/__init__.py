@@ -57,10 +57,11 @@ SIGNATURES = {b"PAR1\x15": PARQUET, b"PK\x03\x04": XLSX}
 
 
 def media_type_of(declared: str, filename: str = "") -> str:
-    """One of `MEDIA_TYPES`. A file's name counts first, since clients often guess its type."""
+    """One of `MEDIA_TYPES`. A file's name counts where its type is not plainly one of them."""
     extension = PurePath(filename.lower().removesuffix(".gz")).suffix
-    media_type = EXTENSIONS.get(extension) or ALIASES.get(declared, declared)
-    if media_type not in READERS:
+    media_type = declared if declared in READERS else EXTENSIONS.get(extension)
+    media_type = media_type or ALIASES.get(declared)
+    if media_type is None:
         raise UnsupportedFormat(
             f"The Content-Type {quoted(declared)} does not say what format the file has. Set it to "
             f"one of {', '.join(MEDIA_TYPES)} (with curl, `-H 'Content-Type: text/csv'`), gzipped "

@@ -18,7 +18,7 @@ from hedgemeter.ingest import limits
 from hedgemeter.ingest.faults import in_row, row_too_long, too_many_rows
 from hedgemeter.ingest.files import text_blocks
 from hedgemeter.ingest.hints import Hints
-from hedgemeter.ingest.layout.names import may_be_label
+from hedgemeter.ingest.layout.names import is_plainly_label, may_be_label
 from hedgemeter.ingest.table import Column, Table, column_names, lengths
 
 SEPARATORS = ",;\t|"
@@ -98,11 +98,12 @@ def find_header(path: Path, hints: Hints) -> Header:
             "Save the file as UTF-8, or name its encoding, as in `encoding=utf-16-le`.",
             "encoding",
         )
-    found = [_header(start, candidate, hints.label) for candidate in separator or SEPARATORS]
+    label = (hints.label or "").strip().lower()
+    found = [_header(start, candidate, label) for candidate in separator or SEPARATORS]
     return max(found, key=lambda header: (header.has_label, header.width))
 
 
-def _header(text: str, separator: str, label: str | None) -> Header:
+def _header(text: str, separator: str, label: str) -> Header:
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows.extend(islice(_reader(io.StringIO(text), separator), HEADER_SEARCH_ROWS))
@@ -110,16 +111,13 @@ def _header(text: str, separator: str, label: str | None) -> Header:
     # A line of export details may say `Target,2025` too, but it is narrower than the table.
     widest_first = sorted(widths, key=lambda at: -widths[at])
     for at in widest_first:
-        if widths[at] > 1 and any(_is_label(c, label) for c in rows[at][: limits.MAX_COLUMNS]):
+        # Words such as `true` and `y` are in data rows too, so they mark only the likeliest row.
+        is_label = may_be_label if at == widest_first[0] else is_plainly_label
+        cells = (cell[: limits.MAX_NAME_LENGTH].strip() for cell in rows[at][: limits.MAX_COLUMNS])
+        if widths[at] > 1 and any(c.lower() == label if label else is_label(c) for c in cells):
             return Header(separator, at, True, widths[at])
     position = widest_first[0] if widths else 0
     return Header(separator, position, False, widths.get(position, 0))
-
-
-def _is_label(cell: str, label: str | None) -> bool:
-    if label:
-        return cell.strip().lower() == label.strip().lower()
-    return len(cell) <= limits.MAX_NAME_LENGTH and may_be_label(cell)
 
 
 def _width(row: list[str]) -> int:
@@ -172,7 +170,7 @@ def _regular(rows: list[list[str]], width: int, first_row: int) -> list[list[str
             if len(row) < width or _width(row) > width:
                 raise in_row(
                     first_row + position,
-                    f"there are {len(row)} cells, but the header has {width}. Put quotes around "
+                    f"the header has {width} cells, but this row has {len(row)}. Put quotes around "
                     "cells that hold the separator, remove notes from among the rows, and check "
                     "that the file was not cut short.",
                 )

@@ -1,5 +1,6 @@
 """One JSON document: rows, the array form, or a data frame in one of pandas' orientations."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from hedgemeter.ingest.formats.json_text import Items, batches, members, opening
 from hedgemeter.ingest.hints import Hints
 from hedgemeter.ingest.table import Column, Table, column_names
 
+NULL = re.compile(rb"\s*+null\s*+")
 Levels = list[Annotated[float, msgspec.Meta(gt=0, lt=1)]]
 
 
@@ -24,7 +26,7 @@ def read(path: Path, hints: Hints) -> Iterator[Table]:
     if opening(text) != "{":
         yield from _by_row(Items(text))
         return
-    parts = members(text)
+    parts = {key: part for key, part in members(text).items() if not NULL.fullmatch(part)}
     classes = (
         small_value(parts.pop("classes"), "classes", list[Any]) if "classes" in parts else None
     )

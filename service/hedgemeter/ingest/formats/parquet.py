@@ -98,10 +98,22 @@ def _tables(path: Path) -> Iterator[Table]:
         row = 1
         for batch in file.iter_batches(batch_size, columns=wanted, use_threads=False):
             batch.validate(full=True)
-            columns = {names[name]: ArrowColumn(batch[name]) for name in wanted}
+            arrays = [part for name in wanted for part in _spread(names[name], batch[name])]
+            header = column_names([name for name, _ in arrays])
+            columns = {name: ArrowColumn(a) for name, (_, a) in zip(header, arrays, strict=True)}
             if batch.num_rows:
                 yield spread(Table(columns, batch.num_rows, unread=unread), row)
             row += batch.num_rows
+
+
+def _spread(name: str, array: Any) -> list[tuple[str, Any]]:
+    """A column for each model or class of a struct, which spares making a dict of each row."""
+    if name not in ("predictions", "probabilities") or not pa.types.is_struct(array.type):
+        return [(name, array)]
+    parts = array.flatten()
+    if name == "probabilities":  # A class that a row leaves out is stored as null.
+        parts = [part.cast(pa.float64()).fill_null(0) for part in parts]
+    return [(f"{name}.{field.name}", part) for field, part in zip(array.type, parts, strict=True)]
 
 
 def _batch_size(metadata: Any) -> int:

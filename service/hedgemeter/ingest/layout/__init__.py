@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
-from hedgemeter.ingest.classes import Classes, name_if_class
-from hedgemeter.ingest.faults import in_row, listed, quoted, too_many, too_many_columns
+from hedgemeter.ingest.classes import Classes, class_name, name_if_class
+from hedgemeter.ingest.faults import in_row, listed, located, quoted, too_many, too_many_columns
 from hedgemeter.ingest.hints import Hints
 from hedgemeter.ingest.layout import class_columns, models, names
 from hedgemeter.ingest.table import Table, is_blank
@@ -84,6 +84,9 @@ class _Planner:
         layout.label = label or self.assign(names.label_column(self.free), "label")
         layout.id = id_ or self.find_id()
         labels = set(map(name_if_class, self.table[layout.label].distinct()[0]))
+        if labels == {None}:
+            with located(layout.label, 1):
+                class_name(self.table[layout.label].cells[0])  # To say what is wrong with them.
         known = {name for name in labels if name is not None} | set(self.classes.names)
         self.find_probabilities(named_probabilities, known)
         self.find_models(named_models, known | set(self.classes.names))
@@ -164,8 +167,14 @@ class _Planner:
         for column in chosen:
             self.assign(column, "model")
             model = names.declared_model(column) or column
-            guessed = not declared and column not in named
-            if column.startswith("masks.") or (guessed and evidence.is_mask(column)):
+            is_mask = evidence.is_mask(column) if model == column else column.startswith("masks.")
+            if is_mask is None and column not in named:
+                raise InvalidInput(
+                    f"In {quoted(column)}, `[0, 1]` may be a set of two classes or a mask. For "
+                    f"sets, list the column in `models`. For masks, rename it `masks.{column}`.",
+                    "models",
+                )
+            if is_mask:
                 self.in_class_order(column)
                 self.layout.masks.append(models.Mask.of(self.table, column, model))
             elif self.layout.sets.setdefault(model, column) != column:

@@ -69,7 +69,16 @@ def named(columns: Sequence[str], patterns: Sequence[str], known: Collection[str
     spelled = {name: name[len(prefix) : len(name) - len(suffix)] for name in columns}
     if all(name.startswith("_") for name in spelled.values()):
         spelled = {column: name[1:] for column, name in spelled.items()}
-    return Group(prefix, suffix, spelled)
+    return Group(prefix, suffix, _in_case_of_labels(spelled, known))
+
+
+def _in_case_of_labels(spelled: dict[str, str], known: Collection[str]) -> dict[str, str]:
+    """Headers are often put in another case than the cells: `PROBA_OPEL` is for `opel`."""
+    lacking = {name.casefold(): name for name in set(known).difference(spelled.values())}
+    return {
+        column: name if name in known else lacking.get(name.casefold(), name)
+        for column, name in spelled.items()
+    }
 
 
 def find(sample: Table, columns: Sequence[str], known: Collection[str]) -> list[Group]:
@@ -79,9 +88,10 @@ def find(sample: Table, columns: Sequence[str], known: Collection[str]) -> list[
         for name, cells in numbers.items()
         if np.isfinite(cells).mean() >= 0.5
     }
+    folded = {name.casefold() for name in known}
     named: Counter[tuple[str, str]] = Counter()
     for name in numbers:
-        named.update(dict(_affixes(name, known)))
+        named.update(dict(_affixes(name, folded)))
     groups = []
     # First the readings that name most classes: `class_0` may be a class, or a prefix and an index.
     for prefix, suffix in sorted(named, key=lambda a: (-named[a], -len(a[0] + a[1]), a)):
@@ -92,13 +102,13 @@ def find(sample: Table, columns: Sequence[str], known: Collection[str]) -> list[
     return groups
 
 
-def _affixes(name: str, known: Collection[str]) -> Iterator[tuple[tuple[str, str], int]]:
+def _affixes(name: str, folded: Collection[str]) -> Iterator[tuple[tuple[str, str], int]]:
     """Each prefix and suffix that could surround a class in a name; and 1 if it is a known one."""
     ending = SUFFIX.search(name)
     for suffix in {"", ending[0] if ending else ""}:
         stem = name.removesuffix(suffix)
         for start in {0, *(boundary.start() for boundary in BOUNDARY.finditer(stem))}:
-            is_known = name_if_class(stem[start:]) in known
+            is_known = name_if_class(stem[start:].casefold()) in folded
             if is_known or stem[start:] == "0":
                 yield (stem[:start], suffix), int(is_known)
 
@@ -111,6 +121,7 @@ def _gathered(
         for name in numbers
         if name.startswith(prefix) and name.endswith(suffix) and len(name) > len(prefix + suffix)
     }
+    spelled = _in_case_of_labels(spelled, known)
     sure = [name for name in spelled if name_if_class(spelled[name]) in known]
     if all(spelled[name].isdecimal() for name in sure):
         sure = [name for name in spelled if spelled[name].isdecimal()]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
 from hedgemeter.ingest.classes import is_number, name_if_class
-from hedgemeter.ingest.faults import BadCell, quoted
+from hedgemeter.ingest.faults import BadCell, located, quoted
 from hedgemeter.ingest.layout import names
 from hedgemeter.ingest.set_cells import bracketed
 from hedgemeter.ingest.sets import items_of
@@ -32,14 +32,15 @@ class Mask:
 
     @classmethod
     def of(cls, table: Table, column: str, model: str) -> Self:
-        first = table[column][:1].cells[0]
-        nested = isinstance(first, list) and first and isinstance(first[0], list)
-        levels = len(first[0]) if nested else 0
+        with located(column, 1):
+            first = items_of(table[column][:1].cells[0])
+        levels = len(first[0]) if first and isinstance(first[0], list) else 0
         suffixes = [f"_{level * 100:g}" for level in table.levels]
         if levels > 1 and levels != len(suffixes):
             raise InvalidInput(
                 f"{quoted(column)} has {levels} levels on its last axis, and `levels` lists "
-                f'{len(suffixes)}. Give one for each, as in `"levels": [0.9, 0.95]`.',
+                f'{len(suffixes)}. Give one for each, as in `"levels": [0.9, 0.95]`, '
+                "or give each level a column: `y_set[:, :, 0]`.",
                 "levels",
             )
         if levels and levels == len(suffixes) and not (levels == 1 and model.endswith(suffixes[0])):
@@ -76,13 +77,16 @@ class Evidence:
     def is_clear(self, column: str) -> bool:
         return self._verdict(column) is True
 
-    def is_mask(self, column: str) -> bool:
+    def is_mask(self, column: str) -> bool | None:
+        """None if the cells make sense both as masks and as sets."""
         lists = {tuple(cell.items) for cell in self._cells(column)}
         widths = {len(items) for items in lists}
         if len(widths) != 1 or widths <= {0, 1} or not FLAGS.issuperset(set().union(*lists)):
             return False
+        if any(len(set(self._known).intersection(items)) < len(items) for items in lists):
+            return True
         # `[0, 1]` in every row is a model that always hedges between two classes.
-        return len(lists) > 1 or any(len(set(items)) < len(items) for items in lists)
+        return None if len(lists) > 1 else False
 
     def _verdict(self, column: str) -> bool | None:
         """Whether the column is a model; None if that cannot be told."""
@@ -95,7 +99,7 @@ class Evidence:
         often_right = 2 * sum(cell.label in cell.items for cell in cells) >= len(cells)
 
         if 2 * sum(cell.is_list for cell in cells) > len(cells):
-            if not known_share and any(is_number(item) and "." in item for item in items):
+            if known_share < 0.9 and any(is_number(item) and "." in item for item in items):
                 return False  # An embedding, say.
             few_values = len(set(items)) <= 2 * len(self._known) + 10
             wordy = (
@@ -147,5 +151,7 @@ class Evidence:
             is_text_list = isinstance(cell, str) and bracketed(cell.strip()) is not None
         except BadCell:
             return None
+        if items and isinstance(items[0], list):  # A mask with levels.
+            items = [flag for item in items if isinstance(item, list) for flag in item]
         found = [name_if_class(item) or "" for item in items[: limits.MAX_CLASSES]]
         return found, is_text_list or isinstance(cell, list)

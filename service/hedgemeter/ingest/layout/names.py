@@ -29,8 +29,12 @@ def words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
+def is_plainly_label(name: str) -> bool:
+    return bool(LABEL.fullmatch(words(name)))
+
+
 def may_be_label(name: str) -> bool:
-    return bool(LABEL.fullmatch(words(name)) or LOOSE_LABEL.fullmatch(words(name)))
+    return is_plainly_label(name) or bool(LOOSE_LABEL.fullmatch(words(name)))
 
 
 def label_column(columns: Collection[str]) -> str:

@@ -3,16 +3,15 @@
 import secrets
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
 from hedgemeter.elicitation.session import Session
 from hedgemeter.errors import NotFound, Unavailable
-from hedgemeter.integrations import callbacks, merge
+from hedgemeter.integrations import callbacks, merge, prompts
 from hedgemeter.integrations.links import Link, Links, Opened
 from hedgemeter.integrations.tool import Task, Tool
-from hedgemeter.replies.sessions import open_question
 from hedgemeter.store.records import EVENTS, SESSIONS
-from hedgemeter.web.question import render_html
 from hedgemeter.workflows import Service
 
 KEY_BYTES = 32
@@ -42,9 +41,14 @@ class Bridge:
     def open(self, session_id: str, root_url: str) -> Opening:
         """Give the session a project unless it has one, and bring the two into step."""
         self._service.sessions.get(session_id)
+        title = f"Hedgemeter {session_id}"
         link = self.links.get(session_id)
         if not (link and self._tool.exists(link.project)):
-            link = self._create(link, session_id, root_url)
+            project = self._tool.find_or_create(title)
+            opened = Opened(project, root_url, secrets.token_bytes(KEY_BYTES))
+            link = self.links.add(link, session_id, opened) or self._load(session_id)[0]
+        # Calls that race can each make a project, and so can a busy tool that retries one.
+        self._tool.delete_twins(title, link.project)
         url = callbacks.webhook_url(root_url, self._name, link)
         subscribed = self._tool.subscribe(link.project, url, callbacks.webhook_headers(link))
         self.sync(session_id)
@@ -69,14 +73,6 @@ class Bridge:
                 if not self._advance(session_id):
                     return
         raise Unavailable("The session and its project keep changing. Try again.")
-
-    def _create(self, old: Link | None, session_id: str, root_url: str) -> Link:
-        project = self._tool.find_or_create(f"Hedgemeter {session_id}")
-        opened = Opened(project, root_url, secrets.token_bytes(KEY_BYTES))
-        link = self.links.add(old, session_id, opened) or self._load(session_id)[0]
-        if link.project != project:
-            self._tool.delete(project)
-        return link
 
     def _load(self, session_id: str) -> tuple[Link, Session]:
         link = self.links.get(session_id)
@@ -119,25 +115,19 @@ class Bridge:
         return session
 
     def _ask(self, link: Link, session: Session, tasks: list[Task]) -> bool:
-        """Leave one task waiting, or none at the end. Returns whether that took a change."""
-        question = session.outlook.question
+        """Leave the right task waiting, and no other. Returns whether that took a change."""
+        wanted = prompts.prompt_id(session)
         waiting = merge.waiting(link, tasks)
+        # A question is asked until it has an answer, but thanks are given once.
+        candidates = waiting if session.outlook.question else tasks
         # Of twins, every replica keeps the oldest, which is also the one that the tool shows.
-        kept = next((t for t in waiting if question and t.question_id == question.id), None)
+        kept = next((task for task in candidates if task.question_id == wanted), None)
         surplus = [task for task in waiting if task is not kept]
         for task in surplus:
             self._tool.delete_task(task)
-        if question and not kept:
-            self._tool.add_task(link.project, question.id, self._html(link, session))
-            return True
-        return bool(surplus)
-
-    def _html(self, link: Link, session: Session) -> str:
-        shown = open_question(session.standing, self._service, blind=True)
-        assert shown
-        assert session.outlook.question
-        examples = session.outlook.question.batch.examples
-        root_url = self._service.settings.public_url or link.opened.root_url
-        return render_html(
-            shown, lambda row: callbacks.image_url(root_url, self._name, link, examples[row])
-        )
+        if not kept:
+            root_url = self._service.settings.public_url or link.opened.root_url
+            image_url = partial(callbacks.image_url, root_url, self._name, link)
+            prompt = prompts.prompt(session, self._service, image_url)
+            self._tool.add_task(link.project, wanted, prompt)
+        return bool(surplus) or not kept

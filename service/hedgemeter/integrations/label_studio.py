@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from hedgemeter.elicitation.questions import Choice
 from hedgemeter.errors import HedgemeterError, Misconfigured, NotFound, Unavailable
-from hedgemeter.integrations.tool import Annotation, Project, Task
+from hedgemeter.integrations.tool import Annotation, Project, Prompt, Task
 from hedgemeter.settings import Settings
 
 TIMEOUT_SECONDS = 5
@@ -24,19 +24,11 @@ EVENTS = ("ANNOTATION_CREATED", "ANNOTATIONS_CREATED", "ANNOTATION_UPDATED", "AN
 
 LABEL_CONFIG = """\
 <View style="max-width: 60em">
-  <Header value="Which model would you rather work with?"/>
-  <View style="margin-bottom: 1em">
-    <Text name="help" value="A model that is unsure may give several options. That makes it right \
-more often, but less useful each time."/>
-  </View>
+  <Header value="$heading"/>
+  <Header value="$help" size="5" style="margin-bottom: 1em; font-size: 1em; font-weight: 400"/>
   <HyperText name="question" value="$question" inline="true" selectionEnabled="false"/>
-  <Choices name="choice" toName="question" choice="single-radio" showInline="true"
-           required="true" requiredMessage="Choose one of the four answers.">
-    <Choice alias="a" hotkey="1" value="Model A"/>
-    <Choice alias="b" hotkey="2" value="Model B"/>
-    <Choice alias="tie" hotkey="3" value="Equally good"/>
-    <Choice alias="skip" hotkey="4" value="Can’t say"/>
-  </Choices>
+  <Choices name="choice" toName="question" value="$choices" choice="single-radio"
+           showInline="true" required="true" requiredMessage="Choose an answer first."/>
 </View>
 """
 DESCRIPTION = "Questions for one person. Each follows from the answers before it."
@@ -77,23 +69,25 @@ class LabelStudio:
         self._url = url
 
     def find_or_create(self, title: str) -> Project:
-        with _translated(not_found=Misconfigured):
-            found = self._client.projects.list(title=title, include="id,title,created_at").items
-            return _project(
-                next((each for each in found or () if each.title == title), None)
-                or self._client.projects.create(
-                    title=title,
-                    description=DESCRIPTION,
-                    label_config=LABEL_CONFIG,
-                    maximum_annotations=SEATS,
-                    enable_empty_annotation=False,
-                )
+        if found := self._titled(title):
+            return _project(found[0])
+        with _translated():
+            created = self._client.projects.create(
+                title=title,
+                description=DESCRIPTION,
+                label_config=LABEL_CONFIG,
+                maximum_annotations=SEATS,
+                enable_empty_annotation=False,
             )
+        return _project(created)
+
+    def delete_twins(self, title: str, kept: Project) -> None:
+        for found in self._titled(title):
+            if found.task_number == 0 and _project(found) != kept:
+                self.delete(_project(found))
 
     def exists(self, project: Project) -> bool:
-        with _translated(not_found=Misconfigured):
-            found = self._client.projects.list(ids=project.id, include="id,created_at").items
-        return project in map(_project, found or ())
+        return project in map(_project, self._projects(ids=project.id, include="id,created_at"))
 
     def delete(self, project: Project) -> None:
         with suppress(NotFound), _translated():
@@ -149,14 +143,31 @@ class LabelStudio:
             if "question_id" in task.data
         ]
 
-    def add_task(self, project: Project, question_id: str, html: str) -> None:
+    def add_task(self, project: Project, question_id: str, prompt: Prompt) -> None:
+        data = {
+            "question_id": question_id,
+            "heading": prompt.heading,
+            "help": prompt.help,
+            "question": prompt.html,
+            "choices": [
+                {"alias": value, "value": label, "hotkey": str(digit)}
+                for digit, (value, label) in enumerate(prompt.buttons.items(), 1)
+            ],
+        }
         with _translated():
-            data = {"question_id": question_id, "question": html}
             self._client.tasks.create(project=int(project.id), data=data, overlap=SEATS)
 
     def delete_task(self, task: Task) -> None:
         with suppress(NotFound), _translated():
             self._client.tasks.delete(task.id)
+
+    def _titled(self, title: str) -> list[Any]:
+        found = self._projects(title=title, include="id,created_at,title,task_number")
+        return [project for project in found if project.title == title]
+
+    def _projects(self, **query: str) -> list[Any]:
+        with _translated(not_found=Misconfigured):
+            return self._client.projects.list(**query).items or []
 
 
 def _project(project: Any) -> Project:

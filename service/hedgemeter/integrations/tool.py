@@ -14,6 +14,16 @@ class Project:
     """Tells it from a project that gets the same id on another or a reinstalled server."""
 
 
+class Prompt(NamedTuple):
+    """What a task shows. All but `html` is plain text."""
+
+    heading: str
+    help: str
+    html: str
+    buttons: Mapping[str, str]
+    """The label for each value that can be chosen."""
+
+
 class Annotation(NamedTuple):
     annotator: str
     choice: Choice | None
@@ -36,6 +46,9 @@ class Tool(Protocol):
 
     def find_or_create(self, title: str) -> Project: ...
 
+    def delete_twins(self, title: str, kept: Project) -> None:
+        """Delete the other projects of this title that have no tasks."""
+
     def exists(self, project: Project) -> bool: ...
 
     def delete(self, project: Project) -> None:
@@ -50,7 +63,7 @@ class Tool(Protocol):
     def tasks(self, project: Project) -> list[Task]:
         """The tasks that `add_task` made, oldest first."""
 
-    def add_task(self, project: Project, question_id: str, html: str) -> None: ...
+    def add_task(self, project: Project, question_id: str, prompt: Prompt) -> None: ...
 
     def delete_task(self, task: Task) -> None:
         """Succeeds if the task is gone already."""

@@ -1,0 +1,38 @@
+"""The task that a session needs next: its open question, or word that it has ended."""
+
+from collections.abc import Callable
+
+from hedgemeter.elicitation.session import Session
+from hedgemeter.integrations.tool import Prompt
+from hedgemeter.replies.sessions import open_question
+from hedgemeter.web.question import render_html
+from hedgemeter.workflows import Service
+
+HEADING = "Which model would you rather work with?"
+HELP = (
+    "A model that is unsure may list several options. Look at all the cases together. "
+    "If the tasks run out before you see “Thank you”, reload the page."
+)
+BUTTONS = {"a": "A is better", "b": "B is better", "tie": "Equally good", "skip": "Can’t say"}
+# Without it, the end would look just like a next question that is late.
+THANKS = Prompt(
+    "Thank you. That was the last question.",
+    "Your answers are saved, and you can close this page.",
+    "<p></p>",
+    {"done": "Done"},
+)
+
+
+def prompt_id(session: Session) -> str:
+    question = session.outlook.question
+    return question.id if question else f"end-{len(session.events)}"
+
+
+def prompt(session: Session, service: Service, image_url: Callable[[int], str]) -> Prompt:
+    """`image_url` gives the address of an example's image from the example's number."""
+    question = session.outlook.question
+    shown = open_question(session.standing, service, blind=True)
+    if not (question and shown):
+        return THANKS
+    html = render_html(shown, lambda row: image_url(question.batch.examples[row]))
+    return Prompt(HEADING, HELP, html, BUTTONS)

@@ -1,4 +1,4 @@
-"""Simulated respondents who answer at once, retry what fails, and remember what was acknowledged."""
+"""Simulated respondents who answer together, retry what fails and note what is acknowledged."""
 
 import json
 import os
@@ -80,7 +80,8 @@ class Respondent:
                 self.failures[REFUSED] += 1
                 self.slowest_refusal = max(self.slowest_refusal, time.monotonic() - sent)
             else:
-                assert (failure := f"{reply.status} from the proxy") in FROM_THE_PROXY
+                failure = f"{reply.status} from the proxy"
+                assert failure in FROM_THE_PROXY
                 self.failures[failure] += 1
         raise TimeoutError(f"Gave up on {path}.")
 
@@ -115,7 +116,7 @@ class Crowd:
         return (
             f"{len(self.respondents)} sessions at once, "
             f"{sum(len(each.acknowledged) for each in self.respondents)} in all; "
-            f"{sum(each.answers for each in self.respondents)} answers acknowledged and found once; "
+            f"{sum(each.answers for each in self.respondents)} answers, each found once; "
             f"retried: {dict(self.failures)}; "
             f"slowest refusal {max(each.slowest_refusal for each in self.respondents):.2f} s"
         )

@@ -15,7 +15,6 @@ from tests.support.data import instances, ndjson
 from tests.support.http import call
 from tests.support.logs import worker_pids
 from tests.support.programs import wait_until
-from tests.support.redis_servers import redis_server
 from tests.support.servers import KEY, replica
 
 # It ends with a whole row, so nothing in it shows that more was to come.
@@ -26,12 +25,6 @@ LENGTH = f"Content-Length: {2 * len(HALF)}"
 @pytest.fixture(scope="module")
 def temporary(tmp_path_factory):
     return tmp_path_factory.mktemp("tmp")
-
-
-@pytest.fixture(scope="module")
-def redis(tmp_path_factory):
-    with redis_server(tmp_path_factory.mktemp("redis")) as server:
-        yield server
 
 
 @pytest.fixture(scope="module")

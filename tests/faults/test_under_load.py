@@ -19,12 +19,6 @@ NEVER = 600_000
 
 
 @pytest.fixture(scope="module")
-def redis(tmp_path_factory):
-    with redis_server(tmp_path_factory.mktemp("redis")) as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
 def deployment(tmp_path_factory, redis):
     with deployed(tmp_path_factory.mktemp("replicas"), redis.url) as deployment:
         yield deployment

@@ -24,7 +24,7 @@ LINES_PER_WRITE = 10
 POLLED = frozenset(("/healthz", "/readyz", "/metrics"))
 OPENING_WORDS = re.compile(r"[A-Za-z ]*")
 
-_logger = logging.getLogger(__name__)
+_logger = logging.getLogger("hedgemeter.python")
 _requests = logging.getLogger("hedgemeter.requests")
 _encode = msgspec.json.Encoder().encode_lines
 

@@ -1,6 +1,7 @@
 """The body of a request for best sets: θ, the classes and their probabilities."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from hedgemeter.elicitation.predictions import Floats
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import probabilities
 from hedgemeter.ingest.classes import Classes
-from hedgemeter.ingest.faults import located, quoted
+from hedgemeter.ingest.faults import BadCell, located, quoted
 from hedgemeter.ingest.formats.json_text import Items, members, small_value
 from hedgemeter.ingest.table import Column
 
@@ -40,5 +41,19 @@ def read_probabilities(body: bytes) -> PredictionRequest:
     parts: list[Floats] = [np.empty((0, width))]
     for start, stop in rows.batches():
         with located("probabilities", start + 1):
-            parts.append(probabilities.from_lists(Column(rows.decode(start, stop)), width))
+            parts.append(probabilities.from_lists(_numbers(rows.decode(start, stop)), width))
     return PredictionRequest(theta, classes, np.concatenate(parts))
+
+
+def _numbers(rows: list[Any]) -> Column:
+    """Unlike a file's cells, these are typed: text and booleans are mistakes."""
+    if not _are_numbers(rows):
+        position = next(at for at, row in enumerate(rows) if not _are_numbers([row]))
+        raise BadCell(
+            f"{quoted(rows[position])} is not a list of numbers. Give one for each class.", position
+        )
+    return Column(rows)
+
+
+def _are_numbers(rows: list[Any]) -> bool:
+    return set(map(type, rows)) == {list} and set(map(type, chain(*rows))) <= {int, float}

@@ -16,7 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 def export(source: Path, folder: Path, byte_limit: int) -> list[str]:
     with source.open("rb") as file:
-        workbook = CalamineWorkbook.from_filelike(file)
+        workbook = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
     names = [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
     for position, name in enumerate(names):
         sheet = workbook.get_sheet_by_name(name)
@@ -45,9 +45,12 @@ def main(source: str, folder: str, memory: str, seconds: str, byte_limit: str) -
     _cap(resource.RLIMIT_CORE, 0)
     _cap(resource.RLIMIT_AS, int(memory))
     _cap(resource.RLIMIT_CPU, int(seconds))
-    names = []
-    with suppress(CalamineError):
+    try:
         names = export(Path(source), Path(folder), int(byte_limit))
+    except CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise
+        names = []
     print(json.dumps(names))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -32,12 +33,14 @@ class Row(NamedTuple):
     stressed: bool
 
 
-def utilities(models: Sequence[Model], chosen: Model | None, interval: Interval) -> Markup:
+def utilities(
+    models: Sequence[Model], chosen: Model | None, interval: Interval, most_named: int
+) -> Markup:
     """Each model's line. Those that lead somewhere, or come nearest in the interval, are named."""
     leaders = [reign.model for reign in ranking(models, EVERY_THETA)]
     nearest = sorted(models, key=lambda model: -model.utility(interval.midpoint))
-    named = list(dict.fromkeys([chosen or nearest[0], *leaders, *nearest]))[: len(COLOURS) + 1]
-    colours = dict(zip(named, (ACCENT, *COLOURS), strict=False))
+    named = list(dict.fromkeys([chosen or nearest[0], *leaders, *nearest]))[:most_named]
+    colours = dict(zip(named, cycle((ACCENT, *COLOURS))))
     ends = {model: [model.utility(theta) for theta in EVERY_THETA] for model in models}
     low, high = min(ends[model][0] for model in named), max(ends[model][1] for model in named)
     margin = max(0.06 * (high - low), 0.005)

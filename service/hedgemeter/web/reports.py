@@ -21,7 +21,8 @@ from hedgemeter.workflows import Service
 
 STYLE = stylesheet("base.css") + stylesheet("report.css")
 
-# These keep a report the same size for any number of sessions.
+# These keep a report the same size for any number of models and sessions.
+MOST_NAMED = 8
 MOST_BARS = 40
 MOST_HISTORIES = 12
 MOST_ROWS = 200
@@ -53,7 +54,7 @@ def session_report(service: Service, session_id: str) -> str:
         profile = service.datasets.profile(options.dataset_id)
         comparison = _compare(profile, options.models, options.min_coverage, outlook.interval)
         chosen = None if outlook.status == "inconsistent" else comparison.chosen
-        utilities = charts.utilities(comparison.models, chosen, outlook.interval)
+        utilities = charts.utilities(comparison.models, chosen, outlook.interval, MOST_NAMED)
         members = _group(service, options.dataset_id, profile, comparison.models).members
         others = [each for each in members if each.counted and each.session_id != session.id]
         if len(others) >= MOST_BARS:
@@ -110,7 +111,9 @@ def dataset_report(
         comparison=comparison,
         favourites=Counter(member.model for member in counted).most_common(),
         listed=group.members[-MOST_ROWS:],
-        utilities=charts.utilities(comparison.models, comparison.chosen, comparison.interval),
+        utilities=charts.utilities(
+            comparison.models, comparison.chosen, comparison.interval, MOST_NAMED
+        ),
         people=people,
         histories=charts.histories(sessions) if sessions else None,
         panels=len(sessions),
@@ -157,7 +160,7 @@ def _interval(reply: common.Interval | None) -> Interval | None:
 
 
 def _render(template: str, **context: Any) -> str:
-    constants = {"U65": U65, "U80": U80, "MOST_BARS": MOST_BARS}
+    constants = {"U65": U65, "U80": U80, "MOST_NAMED": MOST_NAMED, "MOST_BARS": MOST_BARS}
     return render(
         template, style=STYLE, policy=REPORT_POLICY, now=datetime.now(UTC), **constants, **context
     )

@@ -1,0 +1,102 @@
+"""A person answers in Label Studio's own page."""
+
+import base64
+
+from playwright.sync_api import expect
+
+from tests.label_studio.study import Study
+from tests.support.data import instances
+
+KEYS = {"a": "1", "b": "2", "tie": "3", "skip": "4"}
+MARKUP = '<img src=x onerror="window.ran=1"><b>bold</b> $question &amp;'
+SVG = b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="9"/></svg>'
+
+
+def shown(page, study):
+    question = page.locator(f'[data-question-id="{study.session()["question"]["id"]}"]')
+    question.wait_for()
+    return question
+
+
+def submit(page, choice, button="Submit"):
+    page.keyboard.press(KEYS[choice])
+    expect(page.get_by_role("radio").nth(int(KEYS[choice]) - 1)).to_be_checked(timeout=90_000)
+    click(page, button)
+
+
+def click(page, button):
+    with page.expect_response(lambda r: "/annotations" in r.url and r.request.method != "GET"):
+        page.get_by_text(button, exact=True).click()
+
+
+def image_widths(question):
+    return question.locator("img").evaluate_all(
+        "images => Promise.all(images.map(each => each.decode().then(() => each.naturalWidth)))"
+    )
+
+
+def test_a_whole_session_needs_no_reload_and_finds_theta(page, study, tmp_path):
+    theta = 1.9
+    page.goto(study.opened["url"])
+    page.evaluate("window.sameDocument = true")
+    while study.session()["question"]:
+        widths = image_widths(shown(page, study))
+        assert len(widths) == len(study.session()["question"]["instances"])
+        assert all(widths)
+        page.screenshot(path=tmp_path / "question.png")
+        submit(page, study.right_choice(theta))
+    page.get_by_text("That was the last question").last.wait_for()
+    page.screenshot(path=tmp_path / "end.png")
+
+    assert page.evaluate("window.sameDocument")
+    session = study.session()
+    assert session["status"] == "converged"
+    assert session["interval"]["beta"] <= theta <= session["interval"]["gamma"]
+    assert len(study.tasks()) == session["answered"] + 1
+
+
+def test_going_back_changes_an_answer(page, study):
+    page.goto(study.opened["url"])
+    first = shown(page, study)
+    submit(page, "a")
+    shown(page, study)
+    page.get_by_test_id("prev-task").click()
+    first.wait_for()
+    submit(page, "b", "Update")
+    study.assert_in_step(["b"])
+
+
+def test_both_ways_to_skip_count_as_skips(page, hedgemeter, studio, tmp_path):
+    study = Study(hedgemeter, studio, builder="scenario")
+    page.goto(study.opened["url"])
+    shown(page, study)
+    page.screenshot(path=tmp_path / "scenario.png")
+    click(page, "Skip")
+    shown(page, study)
+    submit(page, "skip")
+    shown(page, study)
+    study.assert_in_step(["skip", "skip"])
+
+
+def test_markup_appears_as_text(page, hedgemeter, studio, tmp_path):
+    rows = instances(classes=[f"{number}{MARKUP}" for number in range(5)])
+    image = f"data:image/svg+xml;base64,{base64.b64encode(SVG).decode()}"
+    for row in rows:
+        row["id"] += MARKUP
+        row["display"] = {"text": f"</style>{MARKUP}", "image": image, "fields": {MARKUP: MARKUP}}
+    study = Study(hedgemeter, studio, rows)
+    page.goto(study.opened["url"])
+    question = shown(page, study)
+    page.screenshot(path=tmp_path / "markup.png")
+
+    for part in (".hm-id", ".hm-text", "dt", "dd", ".hm-truth", ".hm-option"):
+        assert MARKUP in question.locator(part).first.inner_text()
+    assert image_widths(question) == [9] * len(study.session()["question"]["instances"])
+    assert question.locator("b").count() == 0
+
+    # The table of tasks shows their data too.
+    page.goto(study.opened["url"].partition("?")[0])
+    page.get_by_text(study.session()["question"]["id"]).first.wait_for()
+    page.screenshot(path=tmp_path / "table.png")
+    assert page.locator("img[src=x]").count() == 0
+    assert page.evaluate("window.ran") is None

@@ -79,6 +79,20 @@ def test_labels_and_predictions_that_do_not_fit_are_refused(rows, cause):
     refusal("label,pred\n" + rows, models=("pred",), saying=cause)
 
 
+def test_quotes_leave_no_doubt():
+    assert read("label,pred\nlion,['sea lion']\n").models["pred"] == [{"sea lion"}]
+
+
+def test_a_model_that_is_never_right_is_read():
+    assert read("label,a,b\ncat,cat,CAT\n").models["b"] == [{"CAT"}]
+
+
+def test_true_is_not_1_in_a_later_batch():
+    rows = [{"label": label, "pred": 1} for label in [1] * 50 + [True]]
+    with small_batches():
+        assert read(rows, "jsonl", classes=("1", "true")).labels[-2:] == ["1", "true"]
+
+
 def test_listing_the_classes_settles_a_doubt():
     assert read("label,pred\na,a\na,a;c\n", classes=("a", "c")).models["pred"][1] == {"a", "c"}
     assert read("label,pred\na,a\n?,a\n", classes=("a", "?")).labels == ["a", "?"]

@@ -53,6 +53,11 @@ def test_faulty_arrays_are_named(change, cause, row):
     assert refusal(ARRAYS | change, "json", saying=cause).row == row
 
 
+def test_rows_may_have_masks():
+    rows = [{"label": "a", "masks": {"m": [False, True]}}]
+    assert read(rows, "jsonl", classes=("a", "b")).models == {"m": [{"b"}]}
+
+
 def test_null_stands_for_a_key_left_out():
     nulls = dict.fromkeys(["ids", "masks", "levels", "probabilities"])
     assert read(ARRAYS | nulls, "json") == read(ARRAYS, "json")

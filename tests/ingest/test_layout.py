@@ -59,6 +59,10 @@ def test_a_column_that_may_be_a_model_or_a_feature_must_be_settled(frame):
     assert having("model", read(data, models=("children",))) == ["children"]
 
 
+def test_a_feature_with_few_of_the_classes_is_no_model(frame):
+    assert read(frame.assign(pixel=0).to_csv()).columns["pixel"] == "display"
+
+
 def test_models_that_are_not_chosen_are_not_shown_either(frame):
     content = read(frame.to_csv(), models=("hedg*",), ignore=("age",))
     assert list(content.models) == ["hedging"]

@@ -18,6 +18,7 @@ from hedgemeter.ingest.table import Column, is_blank
 
 # As programs print numbers. `007` and `1e3` are not among them: those are codes.
 NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]*([eE][+-][0-9]{1,2})?)?")
+MOST_SPELLINGS = 8 * limits.MAX_CLASSES
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
@@ -36,7 +37,7 @@ def class_name(value: object) -> str:
     return _normalised(text)
 
 
-@lru_cache(maxsize=8 * limits.MAX_CLASSES)
+@lru_cache(maxsize=MOST_SPELLINGS)
 def _normalised(text: str) -> str:
     text = unicodedata.normalize("NFC", text.strip())
     if CONTROL_CHARACTER.search(text):
@@ -65,6 +66,8 @@ class Classes:
 
     def __init__(self, declared: Sequence[Any] | None = None) -> None:
         self._indices: dict[str, int] = {}
+        self._by_value: dict[object, int] = {}
+        """The cells met so far as they were written, to spare normalising them again."""
         self._source: str | None = None
         self.declared = declared is not None
         if declared is not None:
@@ -100,8 +103,8 @@ class Classes:
         return list(indices)
 
     def index(self, value: object) -> int:
-        if isinstance(value, str | int) and (index := self._indices.get(str(value))) is not None:
-            return index
+        if isinstance(value, str) and value in self._by_value:
+            return self._by_value[value]
         name = class_name(value)
         if name not in self._indices:
             if self._source:
@@ -112,9 +115,13 @@ class Classes:
                     "Merge rare classes, or check that these are classes at all."
                 )
             self._indices[name] = len(self)
+        if type(value) in (str, int, float) and len(self._by_value) < MOST_SPELLINGS:
+            self._by_value[value] = self._indices[name]
         return self._indices[name]
 
     def indices(self, column: Column) -> Ints:
+        if (found := column.looked_up(self._by_value)) is not None:
+            return found
         indices, codes = column.converted(self.index)
         return np.array(indices, dtype=np.intp)[codes]
 

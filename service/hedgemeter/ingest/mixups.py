@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -10,17 +10,22 @@ from hedgemeter.elicitation.predictions import Chunk, Ints
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest.classes import is_number
 from hedgemeter.ingest.faults import in_row, listed, quoted
+from hedgemeter.ingest.layout.names import is_plainly_label
 from hedgemeter.ingest.table import owner
 
 NO_CLASS = "does not look like a class. Correct or remove the row"
 LIST = re.compile(r"\[(['\"].*|[0-9.]+|np\..*|[01.]+(,? [01.]+)+)\]")
-PLACEHOLDER = re.compile(r"nan|n/?a|<na>|null|-?inf(inity)?|totals?|[-?]|#[a-z/0]+[!?]?", re.I)
+PLACEHOLDER = re.compile(
+    r"nan|(?-i:None)|n/?a|<na>|null|-?inf(inity)?|totals?|[-?]|#[a-z/0]+[!?]?", re.I
+)
 
 
 class Sightings:
     """The row in which each class was first a label, and first predicted by each model."""
 
-    def __init__(self, label_column: str) -> None:
+    def __init__(self, label_column: str, bare_models: Collection[str]) -> None:
+        """In the cells of `bare_models`, no quotes or lists say where a class ends."""
+        self._bare_models = bare_models
         self._label_column = label_column
         self._rows = 0
         self._labels: dict[str, int] = {}
@@ -60,14 +65,18 @@ class Sightings:
             if model != "probabilities"
         ]
         for column, first_rows, other_side, reason in sides:
+            # A model that shares no class with the labels gets a notice that it is never right.
+            related = not other_side.isdisjoint(first_rows)
             for name in sorted(first_rows.keys() - other_side, key=first_rows.__getitem__):
-                if doubt := suspicion.about(name):
+                if doubt := suspicion.about(name, column in self._bare_models, related):
                     raise _doubt(first_rows[name], column, name, doubt, reason)
 
     def _check_labels(self) -> None:
         for name, row in self._labels.items():
-            if name == self._label_column and not any(name in p for p in self._predicted.values()):
-                raise in_row(row, "this repeats the header. Remove the row.", name)
+            heading = name == self._label_column or (row == 1 and is_plainly_label(name))
+            if heading and not any(name in predicted for predicted in self._predicted.values()):
+                doubt = "looks like a second header. Keep one row of column names"
+                raise _doubt(row, self._label_column, name, doubt, "no model predicts it")
             if self._label_counts[name] == 1 and PLACEHOLDER.fullmatch(name):
                 raise _doubt(row, self._label_column, name, NO_CLASS, "only one row has it")
         if all(LIST.fullmatch(name) for name in self._labels):
@@ -103,8 +112,10 @@ class _Suspicion:
             self._by_value[float(name)].append(name)
         self._by_case = {name.casefold(): name for name in sorted(labels & predicted)}
 
-    def about(self, name: str) -> str | None:
-        if any(_parts(name, mark) & self._names for mark in self._separators if mark in name):
+    def about(self, name: str, bare: bool, related: bool) -> str | None:
+        if bare and any(
+            _parts(name, mark) & self._names for mark in self._separators if mark in name
+        ):
             return "looks like a set of classes. Write it as `a|b` or `['a', 'b']`"
         if any(_parts(name, mark) <= self._never_labels for mark in "|," if mark in name):
             return "seems to be cut in parts in the sets. Quote their classes: `['a, b', 'c']`"
@@ -114,7 +125,7 @@ class _Suspicion:
         if is_number(name) and "." in name and len(twins := self._by_value[float(name)]) > 1:
             return f"is a number that is written in several ways: {listed(twins)}. Use one"
         # Letters on their own are left alone: handwriting has both `a` and `A`.
-        if len(name) > 1 and (twin := self._by_case.get(name.casefold())):
+        if related and len(name) > 1 and (twin := self._by_case.get(name.casefold())):
             return f"differs from {quoted(twin)} only in case. Spell them alike"
         return None
 

@@ -49,9 +49,8 @@ def _numbers(rows: list[Any]) -> Column:
     """Unlike a file's cells, these are typed: text and booleans are mistakes."""
     if not _are_numbers(rows):
         position = next(at for at, row in enumerate(rows) if not _are_numbers([row]))
-        raise BadCell(
-            f"{quoted(rows[position])} is not a list of numbers. Give one for each class.", position
-        )
+        problem = f"{quoted(rows[position])} is not a list of numbers. Give one for each class."
+        raise BadCell(problem, position)
     return Column(rows)
 
 

@@ -20,7 +20,7 @@ from hedgemeter.ingest.ids import Ids
 from hedgemeter.ingest.layout import lay_out
 from hedgemeter.ingest.merging import merged
 from hedgemeter.ingest.mixups import Sightings
-from hedgemeter.ingest.sets import from_flags, read_masks, read_sets
+from hedgemeter.ingest.sets import from_flags, has_bare_cells, read_masks, read_sets
 from hedgemeter.ingest.table import Table, rows_per_batch
 
 
@@ -70,20 +70,21 @@ class _Checker:
             )
         self.layout = lay_out(first, hints, self.classes)
         self._ids = Ids(self.layout.id) if self.layout.id else None
+        bare = [model for model, name in self.layout.sets.items() if has_bare_cells(first[name])]
+        self._sightings = Sightings(self.layout.label, bare)
         self._row = 1
         """The number of the first row of the next table."""
 
     def chunks(self, tables: Iterable[Table]) -> Iterator[Chunk]:
         # A row that lists few of the classes still takes a probability for each.
         size = rows_per_batch(limits.MAX_CLASSES if self.layout.probability_objects else 1)
-        sightings = Sightings(self.layout.label)
         for chunk in merged(self._checked(part) for table in tables for part in table.split(size)):
-            sightings.note(chunk)
+            self._sightings.note(chunk)
             yield chunk
         if self._ids:
             self._ids.check()
         if not self.classes.declared:
-            sightings.check()
+            self._sightings.check()
 
     def _checked(self, table: Table) -> tuple[Chunk, int]:
         """The checked rows, and about how many bytes they have to display."""

@@ -14,6 +14,7 @@ from hedgemeter.ingest.table import Column, owner
 
 # A row of MAPIE's mask, printed: a list of flags for each class.
 NESTED = re.compile(r"\[(?:\s*+\[(?:True|False|[01.,\s])++\],?)++\]")
+QUOTING = re.compile(r"""[\[{(](?:['"]|np\.).*|\[\]|\(\)|set\(\)""", re.DOTALL)
 INNER = re.compile(r"\[[^\[\]]*+\]")
 
 
@@ -26,6 +27,13 @@ def items_of(cell: object, known: Container[str] = ()) -> list[Any]:
             return [parse_set(inner) for inner in INNER.findall(cell)]
         return parse_set(cell, known)
     return cell if isinstance(cell, list) else [cell]
+
+
+def has_bare_cells(column: Column) -> bool:
+    """Whether some cell is text that may be one class or several, such as `sea lion`."""
+    return column.flattened() is None and any(
+        isinstance(cell, str) and not QUOTING.fullmatch(cell) for cell in column.distinct()[0]
+    )
 
 
 def read_sets(column: Column, classes: Classes) -> Sets:

@@ -2,9 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, count
+from functools import reduce
+from itertools import count
+from operator import iadd
 from typing import Any, Self, TypeVar
 
 import msgspec
@@ -48,7 +51,7 @@ class Column:
             coded = np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
         except TypeError:  # Lists cannot be keys.
             return cells, np.arange(len(cells))
-        if (0 in codes or 1 in codes) and bool in set(map(type, cells)):  # To a dict, True is 1.
+        if _confuses_booleans(codes, cells):
             return Column([str(c) if isinstance(c, bool) else c for c in cells]).distinct()
         return list(codes), coded
 
@@ -60,11 +63,18 @@ class Column:
             results.extend(map(convert, values))
         return results, codes
 
+    def looked_up(self, known: Mapping[Any, int]) -> Ints | None:
+        """The number that `known` gives for each cell, if it has them all and that is quick."""
+        with suppress(KeyError, TypeError):
+            found = np.fromiter(map(known.__getitem__, self.cells), np.intp, len(self))
+            return None if _confuses_booleans(known, self.cells) else found
+        return None
+
     def flattened(self) -> "tuple[Ints, Column] | None":
         """If every cell is a list: their lengths, and their items end to end."""
         if set(map(type, self.cells)) != {list}:
             return None
-        return lengths(self.cells), Column(list(chain.from_iterable(self.cells)))
+        return lengths(self.cells), Column(reduce(iadd, self.cells, []))
 
     def numbers(self) -> Floats:
         """The cells as floats, with NaN for each that is no number."""
@@ -142,6 +152,11 @@ def owner(sizes: Ints, position: int) -> int:
 
 def is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def _confuses_booleans(keys: Container[Any], cells: Sequence[Any]) -> bool:
+    """To a dict, True is 1."""
+    return (0 in keys or 1 in keys) and bool in set(map(type, cells))
 
 
 def _number(cell: Any) -> float:

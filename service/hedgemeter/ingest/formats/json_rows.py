@@ -28,8 +28,12 @@ def tables_of(rows: Sequence[Any], first_row: int) -> Iterator[Table]:
 
 
 def spread(table: Table, first_row: int) -> Table:
-    """Give each model under `predictions` a column, named as `pandas.json_normalize` names it."""
-    cells = table.columns["predictions"].nested() if "predictions" in table.columns else ()
+    """Give each model a column, named as `pandas.json_normalize` names it."""
+    return _spread(_spread(table, "predictions", first_row), "masks", first_row)
+
+
+def _spread(table: Table, key: str, first_row: int) -> Table:
+    cells = table.columns[key].nested() if key in table.columns else ()
     kinds = set(map(type, cells))
     if dict not in kinds:
         return table
@@ -37,16 +41,18 @@ def spread(table: Table, first_row: int) -> Table:
         raise in_row(
             first_row + next(at for at, cell in enumerate(cells) if not isinstance(cell, dict)),
             'this is missing, or not like `{"model": ["a", "b"]}`. Every row needs every model.',
-            "predictions",
+            key,
         )
     models = _keys(cells)
-    _check_same_models(cells, len(models), first_row)
-    columns = {name: column for name, column in table.columns.items() if name != "predictions"}
-    columns |= {f"predictions.{name}": column for name, column in _columns(cells, models).items()}
+    _check_same_models(cells, len(models), key, first_row)
+    columns = {name: column for name, column in table.columns.items() if name != key}
+    columns |= {f"{key}.{name}": column for name, column in _columns(cells, models).items()}
     return replace(table, columns=columns)
 
 
-def _check_same_models(cells: Sequence[dict[str, Any]], count: int, first_row: int) -> None:
+def _check_same_models(
+    cells: Sequence[dict[str, Any]], count: int, key: str, first_row: int
+) -> None:
     if min(map(len, cells)) < count:
         position = next(at for at, cell in enumerate(cells) if cell.keys() != cells[0].keys())
         model = min(cells[position].keys() ^ cells[0].keys())
@@ -55,7 +61,7 @@ def _check_same_models(cells: Sequence[dict[str, Any]], count: int, first_row: i
             first_row + position,
             f"the model {quoted(model)} {has} here, but {lacks} in row {first_row}. "
             "Every row needs the same models; an empty set is written `[]`.",
-            "predictions",
+            key,
         )
 
 

@@ -1,6 +1,6 @@
 """Parquet, a batch of rows at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -47,6 +47,9 @@ class ArrowColumn(Column):
             coded = self._cells.dictionary_encode(null_encoding="encode")
             return _python(coded.dictionary), coded.indices.to_numpy()
         return super().distinct()
+
+    def looked_up(self, known: Mapping[Any, int]) -> None:
+        return None
 
     def flattened(self) -> tuple[Ints, Column] | None:
         if not self._is(_is_list) or self._cells.null_count:

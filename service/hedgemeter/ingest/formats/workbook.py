@@ -36,12 +36,13 @@ def _export(path: Path, folder: str) -> list[str]:
     caps = limits.MAX_WORKBOOK_MEMORY, limits.MAX_WORKBOOK_SECONDS, limits.MAX_UNPACKED_BYTES
     command = [sys.executable, "-P", str(EXPORTER), str(path), folder, *map(str, caps)]
     done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
-    if done.returncode:
+    if done.returncode < 0:
         raise TooLarge(
             "The workbook takes more to open than the limit of "
             f"{limits.in_units(limits.MAX_WORKBOOK_MEMORY)} and {limits.MAX_WORKBOOK_SECONDS} "
             "seconds. Delete stray cells far from the table, or save the sheet as CSV."
         )
+    done.check_returncode()
     names = msgspec.json.decode(done.stdout, type=list[str])
     if not names:
         raise InvalidInput(

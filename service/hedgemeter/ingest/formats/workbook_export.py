@@ -1,11 +1,12 @@
 """A script that writes each sheet of a workbook as `<position>.csv` and prints the sheets' names.
 
-It prints no names if the file is no workbook, and fails if it goes past a cap. It imports nothing
-of Hedgemeter's, so that it starts quickly.
+It prints no names if the file is no workbook, and dies of a signal past a cap. It imports
+nothing of Hedgemeter's, so that it starts quickly.
 """
 
 import csv
 import json
+import os
 import resource
 import sys
 from contextlib import suppress
@@ -16,7 +17,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 def export(source: Path, folder: Path, byte_limit: int) -> list[str]:
     with source.open("rb") as file:
-        workbook = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(file)
     names = [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
     for position, name in enumerate(names):
         sheet = workbook.get_sheet_by_name(name)
@@ -47,9 +48,13 @@ def main(source: str, folder: str, memory: str, seconds: str, byte_limit: str) -
     _cap(resource.RLIMIT_CPU, int(seconds))
     try:
         names = export(Path(source), Path(folder), int(byte_limit))
-    except CalamineError as error:
-        if "limit exceeded" in str(error):
+    except (MemoryError, OSError):
+        os.abort()
+    except BaseException as error:  # A panic in the library is no `Exception`.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
             raise
+        if "limit exceeded" in str(error):
+            os.abort()
         names = []
     print(json.dumps(names))
 

@@ -12,6 +12,7 @@ from hedgemeter.ingest.layout import class_columns, models, names
 from hedgemeter.ingest.table import Table, is_blank
 
 SAMPLE_ROWS = 1000
+PRINTED_DICT = re.compile(r"""\{(?:'[^']*'|"[^"]*"|\d+): """)
 URL = re.compile(r"\w+://|(data|javascript):", re.IGNORECASE)
 
 
@@ -82,6 +83,7 @@ class _Planner:
         self.take("ignore", hints.ignore, "ignored")
 
         layout.label = label or self.assign(names.label_column(self.free), "label")
+        self.refuse_printed_dicts()
         layout.id = id_ or self.find_id()
         labels = set(map(name_if_class, self.table[layout.label].distinct()[0]))
         if labels == {None}:
@@ -108,6 +110,13 @@ class _Planner:
         if not name:
             return None
         return self.assign(names.select(parameter, [name], self.free)[0], parameter)
+
+    def refuse_printed_dicts(self) -> None:
+        for name in self.free.keys() & {"predictions", "masks", "probabilities"}:
+            cell = self.table[name][:1].cells[0]
+            if isinstance(cell, str) and PRINTED_DICT.match(cell):
+                problem = "this is a dict as text. Give each key a column: `pd.json_normalize`."
+                raise in_row(1, problem, name)
 
     def find_id(self) -> str | None:
         indexes = [name for name in self.free if names.is_index(name) and self.is_unique(name)]

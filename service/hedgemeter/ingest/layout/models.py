@@ -1,5 +1,6 @@
 """Telling a model's predictions from the other columns of a flat table."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ ENOUGH_ROWS = 30
 """With fewer, agreement with the label says little."""
 LEAST_SKILL = 0.2
 """Cohen's kappa below which a column of numbers may just as well be a feature."""
+LOOSE_ITEM = re.compile(r"""[^\s'"\[\]{}(),](?:[^\[\]{}(),]{0,256}[^\s'"\[\]{}(),])?""")
 FLAGS = {"0", "1", "true", "false"}
 
 
@@ -135,7 +137,8 @@ class Evidence:
             return None if names.may_be_label(column) else True
         # In a file sorted by label, the first rows cannot show skill: all have the same label.
         one_label = len(set(self._labels)) == 1
-        return None if known == 1 or (one_label and known >= 0.5) else False
+        uses_most_classes = known == 1 and 2 * len(items) > len(self._known)
+        return None if uses_most_classes or (one_label and known >= 0.5) else False
 
     def _cells(self, column: str) -> list[_Cell]:
         """The cells that could be predictions: not blank, and of values that could be classes."""
@@ -150,7 +153,9 @@ class Evidence:
             items = items_of(cell, self._known)
             is_text_list = isinstance(cell, str) and bracketed(cell.strip()) is not None
         except BadCell:
-            return None
+            # A set that cannot be read must be refused by its row, not put on display.
+            items = [word for word in LOOSE_ITEM.findall(cell) if word in self._known]
+            return (items, True) if items else None
         if items and isinstance(items[0], list):  # A mask with levels.
             items = [flag for item in items if isinstance(item, list) for flag in item]
         found = [name_if_class(item) or "" for item in items[: limits.MAX_CLASSES]]

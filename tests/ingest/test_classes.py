@@ -79,6 +79,10 @@ def test_labels_and_predictions_that_do_not_fit_are_refused(rows, cause):
     refusal("label,pred\n" + rows, models=("pred",), saying=cause)
 
 
+def test_a_class_may_look_like_a_list():
+    assert read('label,pred\n"[0, 5]","[0, 5]"\n').models["pred"] == [{"[0, 5]"}]
+
+
 def test_quotes_leave_no_doubt():
     assert read("label,pred\nlion,['sea lion']\n").models["pred"] == [{"sea lion"}]
 

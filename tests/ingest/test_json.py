@@ -53,6 +53,21 @@ def test_faulty_arrays_are_named(change, cause, row):
     assert refusal(ARRAYS | change, "json", saying=cause).row == row
 
 
+@pytest.mark.parametrize("model", ["m", 'a "quoted" name', " padded "])
+@pytest.mark.parametrize("nested", [False, True])
+def test_lines_that_are_all_alike_are_read_as_any_others(model, nested):
+    def row(label, members, **more):
+        models = {model: members}
+        return {"label": label, **({"predictions": models} if nested else models), **more}
+
+    rows = [row("a", ["a", "b"])] * 30 + [row("b", "a"), row(3.0, [3])] * 9
+    rows += [row("b", [], note="late"), row("a", ["c"])]
+    with small_batches():
+        lines = read(rows, "jsonl")
+    document = read(rows, "json")
+    assert (lines, lines.displays) == (document, document.displays)
+
+
 def test_rows_may_have_masks():
     rows = [{"label": "a", "masks": {"m": [False, True]}}]
     assert read(rows, "jsonl", classes=("a", "b")).models == {"m": [{"b"}]}

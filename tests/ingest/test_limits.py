@@ -82,6 +82,13 @@ def test_bytes(extension):
         assert isinstance(error, TooLarge)
 
 
+@pytest.mark.parametrize("extension", ["json", "jsonl", "parquet"])
+def test_one_long_row_among_short_ones(extension):
+    data = table(extension, ["a"] * 100, x=[[]] * 99 + [[0] * 1000])
+    with limited(MAX_ROW_BYTES=1024), small_batches():
+        refusal(data, extension, ignore=("x",), saying="row is longer than the limit of 1 KB")
+
+
 def test_a_json_document():
     with limited(MAX_DOCUMENT_BYTES=1024):
         refusal(table("json", ["a"] * 100), "json", saying="limit of 1 KB. Send NDJSON")

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hedgemeter.ingest.faults import BadCell
-from hedgemeter.ingest.set_cells import parse_set
+from hedgemeter.ingest.set_cells import parse_plain_lists, parse_set
 
+ALPHABET = "ab1 ,'\"\\[]().\n\b\x7f\xa0é猫🐈\U000e0001"
 PIECES = [
     *"[]{}()'\",|; \n\\.=<>a1",
     "np.int64(",
@@ -61,11 +62,12 @@ def test_faulty_cells(text, cause):
         parse_set(text)
 
 
-@given(st.lists(st.text(min_size=1).filter(lambda name: name != "..." and name[-1] != "\0")))
+@given(st.lists(st.text(ALPHABET, min_size=1).filter(lambda name: name != "...")))
 def test_what_programs_print_comes_back(names):
     array = np.array(names)
     for text in (str(names), str(tuple(names)), json.dumps(names), str(array), str(list(array))):
         assert parse_set(text) == names
+        assert parse_plain_lists([text]) in (None, [names])
 
 
 def test_any_text_is_read_or_refused():

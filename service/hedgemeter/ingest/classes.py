@@ -69,6 +69,8 @@ class Classes:
         self._by_value: dict[object, int] = {}
         """The cells met so far as they were written, to spare normalising them again."""
         self._source: str | None = None
+        self.look_like_lists = False
+        """Whether some class has a name such as `[0, 5]`."""
         self.declared = declared is not None
         if declared is not None:
             self.add(declared, "classes", complete=True)
@@ -115,6 +117,7 @@ class Classes:
                     "Merge rare classes, or check that these are classes at all."
                 )
             self._indices[name] = len(self)
+            self.look_like_lists |= name.startswith("[")
         if type(value) in (str, int, float) and len(self._by_value) < MOST_SPELLINGS:
             self._by_value[value] = self._indices[name]
         return self._indices[name]

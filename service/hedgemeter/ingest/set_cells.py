@@ -5,8 +5,11 @@ Every pattern here is possessive or bounded, so parsing takes time in proportion
 """
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from contextlib import suppress
+from typing import Any
+
+import msgspec
 
 from hedgemeter.ingest.classes import is_number
 from hedgemeter.ingest.faults import BadCell, quoted
@@ -16,9 +19,9 @@ CLOSING = {"[": "]", "{": "}", "(": ")"}
 CONSTRUCTOR = re.compile(r"(?:np\.)?(?:array|Index|tensor|frozenset|set|list|c)\((.*)\)", re.DOTALL)
 KEYWORDS = re.compile(r",\s{0,99}(?:dtype|device|shape)=[^\]]{1,60}\Z")
 PANDAS_ARRAY = re.compile(r"<\w++>\s*+(\[.*\])\s++Length: \d++, dtype: \S++", re.DOTALL)
-# The two most common forms, which need no more than `split`.
-PLAIN_NAMES = re.compile(r"\['[^'\\]*+'(?:,? '[^'\\]*+')*+\]")
-PLAIN_NUMBERS = re.compile(r"\[[0-9]++(?:, [0-9]++)++\]")
+# The most common form, which is JSON but for its quotes.
+_PLAIN = r"""(?:'[^'"\\\x00-\x1f]*+'|[1-9][0-9]{0,8}|0)"""
+PLAIN_LIST = re.compile(rf"\[(?:{_PLAIN}(?:, {_PLAIN})*+)?\]")
 PUNCTUATION = re.compile(r"""['"()\[\]{}]""")
 
 _LITERAL = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|[^\s,'"()\[\]{}]++"""
@@ -30,17 +33,20 @@ ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)", re
 ESCAPED = dict(zip("bfnrt\\'\"/", "\b\f\n\r\t\\'\"/", strict=True))
 
 
+def parse_plain_lists(cells: Sequence[Any]) -> list[list[str | int]] | None:
+    """Many cells at once, if each is a list as Python prints it and has no escapes."""
+    if set(map(type, cells)) != {str} or not all(map(PLAIN_LIST.fullmatch, cells)):
+        return None
+    return msgspec.json.decode(f"[{','.join(cells)}]".replace("'", '"'), type=list)
+
+
 def parse_set(text: str, known: Container[str] = ()) -> list[str]:
     """The classes in a cell. `known` classes settle whether `a, b` is one class or two."""
-    if PLAIN_NAMES.fullmatch(text):
-        return text.split("'")[1::2]
     text = text.strip()
     if text in EMPTY:
         return []
     if text in known:
         return [text]
-    if PLAIN_NUMBERS.fullmatch(text):
-        return text[1:-1].split(", ")
     inner = bracketed(text)
     if inner is None:
         return _typed_items(text, known)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from hedgemeter.elicitation.predictions import Floats, Ints, Sets
 from hedgemeter.ingest.classes import Classes
 from hedgemeter.ingest.faults import BadCell, quoted, within
-from hedgemeter.ingest.set_cells import parse_set
+from hedgemeter.ingest.set_cells import parse_plain_lists, parse_set
 from hedgemeter.ingest.table import Column, owner
 
 # A row of MAPIE's mask, printed: a list of flags for each class.
@@ -40,8 +41,10 @@ def read_sets(column: Column, classes: Classes) -> Sets:
     if lists := column.flattened():
         return _indexed(*lists, classes)
     # A column has few different cells, so each is parsed once and its result copied.
-    parsed, codes = column.converted(lambda cell: items_of(cell, classes))
+    values, codes = column.distinct()
     with within(lambda code: int(np.argmax(codes == code))):
+        parsed = None if classes.look_like_lists else parse_plain_lists(values)
+        parsed = parsed or Column(values).each(partial(items_of, known=classes))
         distinct = read_sets(Column(parsed), classes)
     sizes = distinct.sizes[codes]
     shifts = np.cumsum(distinct.sizes)[codes] - np.cumsum(sizes)

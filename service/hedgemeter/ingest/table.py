@@ -32,7 +32,7 @@ class Column:
     def __len__(self) -> int:
         return len(self._cells)
 
-    def __getitem__(self, rows: slice) -> Self:
+    def __getitem__(self, rows: slice) -> "Column":
         return type(self)(self._cells[rows])
 
     @property
@@ -41,7 +41,7 @@ class Column:
 
     def shown(self, rows: Ints) -> list[Any]:
         """Some of the cells, as they are to be displayed."""
-        return [self._cells[row] for row in rows.tolist()]
+        return [self.cells[row] for row in rows.tolist()]
 
     def distinct(self) -> tuple[Sequence[Any], Ints]:
         """The values, in order of appearance, and which of them each cell has."""
@@ -58,10 +58,15 @@ class Column:
     def converted(self, convert: Callable[[Any], T]) -> tuple[list[T], Ints]:
         """As `distinct`, with each value converted. A `BadCell` is given the first cell's place."""
         values, codes = self.distinct()
+        with within(lambda code: int(np.argmax(codes == code))):
+            return Column(values).each(convert), codes
+
+    def each(self, convert: Callable[[Any], T]) -> list[T]:
+        """Every cell converted. A `BadCell` is given its place."""
         results: list[T] = []
-        with within(lambda _: int(np.argmax(codes == len(results)))):
-            results.extend(map(convert, values))
-        return results, codes
+        with within(lambda _: len(results)):
+            results.extend(map(convert, self.cells))
+        return results
 
     def looked_up(self, known: Mapping[Any, int]) -> Ints | None:
         """The number that `known` gives for each cell, if it has them all and that is quick."""

@@ -5,7 +5,9 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from functools import reduce
 from itertools import chain, islice
+from operator import iadd, itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,7 +46,7 @@ class TextColumn(Column):
 
     def numbers(self) -> Floats:
         with suppress(msgspec.ValidationError):  # Several times as fast as `float`.
-            return np.array(msgspec.convert(self.cells, list[float], strict=False))
+            return np.fromiter(msgspec.convert(self.cells, list[float], strict=False), float)
         return super().numbers()
 
     def widths(self) -> Ints:
@@ -164,7 +166,9 @@ class _Batches:
 
 def _regular(rows: list[list[str]], width: int, first_row: int) -> list[list[str]]:
     """The rows that are not blank, each checked to be as wide as the header."""
-    rows = [row for row in rows if row and (row[0].strip() or "".join(row).strip())]
+    if set(map(len, rows)) == {width} and all(map(str.strip, map(itemgetter(0), rows))):
+        return rows
+    rows = [row for row in rows if "".join(row).strip()]
     if set(map(len, rows)) - {width}:
         for position, row in enumerate(rows):
             if len(row) < width or _width(row) > width:
@@ -187,6 +191,6 @@ def _table(rows: list[list[str]], names: list[str], floats: list[int]) -> Table:
     for at in floats:
         for row in rows:
             row[at] = row[at].replace(",", ".")
-    cells = list(chain.from_iterable(rows))
+    cells: list[str] = reduce(iadd, rows, [])
     columns = {name: TextColumn(cells[at :: len(names)]) for at, name in enumerate(names)}
     return Table(columns, len(rows))

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from hedgemeter.elicitation.predictions import Floats, Ints
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
-from hedgemeter.ingest.faults import too_many_columns, too_many_rows
+from hedgemeter.ingest.faults import row_too_long, too_many_columns, too_many_rows
 from hedgemeter.ingest.files import UNPACKED, check_size, unpacked
 from hedgemeter.ingest.formats.json_rows import spread
 from hedgemeter.ingest.table import Column, Table, column_names, rows_per_batch
@@ -102,6 +102,9 @@ def _tables(path: Path) -> Iterator[Table]:
         for batch in file.iter_batches(batch_size, columns=wanted, use_threads=False):
             batch.validate(full=True)
             arrays = [part for name in wanted for part in _spread(names[name], batch[name])]
+            # The footer gives only the mean size of rows.
+            if any(_longest(array) * BYTES_PER_VALUE > limits.MAX_ROW_BYTES for _, array in arrays):
+                raise row_too_long()
             header = column_names([name for name, _ in arrays])
             columns = {name: ArrowColumn(a) for name, (_, a) in zip(header, arrays, strict=True)}
             if batch.num_rows:
@@ -117,6 +120,10 @@ def _spread(name: str, array: Any) -> list[tuple[str, Any]]:
     if name == "probabilities":  # A class that a row leaves out is stored as null.
         parts = [part.cast(pa.float64()).fill_null(0) for part in parts]
     return [(f"{name}.{field.name}", part) for field, part in zip(array.type, parts, strict=True)]
+
+
+def _longest(array: Any) -> int:
+    return (pc.max(pc.list_value_length(array)).as_py() or 0) if _is_list(array.type) else 0
 
 
 def _batch_size(metadata: Any) -> int:

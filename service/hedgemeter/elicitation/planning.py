@@ -44,16 +44,17 @@ def believe(options: Options, goal: Goal, answers: Sequence[Answer]) -> Belief:
 def plan(options: Options, dataset: Dataset | None, answers: Sequence[Answer]) -> Outlook:
     goal = goal_of(options, dataset)
     belief = believe(options, goal, answers)
+    reached = goal.doubt(belief.interval) <= 1
     status: Status
     question = None
     if belief.inconsistent:
         status = "inconsistent"
-    elif goal.doubt(belief.interval) <= 1:
+    elif reached and belief.trusted:
         status = goal.ending
     elif len(answers) >= options.max_questions:
         status = "out_of_questions"
     else:
-        question = _ask(options, dataset, answers, belief)
+        question = _ask(options, dataset, answers, belief, check=reached or belief.wants_check)
         status = "active" if question else "exhausted"
     return Outlook(
         status, len(answers), belief.interval, belief.estimate, belief.intersection, question
@@ -61,7 +62,11 @@ def plan(options: Options, dataset: Dataset | None, answers: Sequence[Answer]) -
 
 
 def _ask(
-    options: Options, dataset: Dataset | None, answers: Sequence[Answer], belief: Belief
+    options: Options,
+    dataset: Dataset | None,
+    answers: Sequence[Answer],
+    belief: Belief,
+    check: bool,
 ) -> Question | None:
     # The id and all chance follow from the seed and the choices, so replicas agree on both, and
     # an answer to a question that an undo has dropped cannot be taken for one to its successor.
@@ -69,7 +74,7 @@ def _ask(
     id = f"q{len(answers) + 1}-{blake2b(path.encode(), digest_size=5).hexdigest()}"
     brief = Brief(options, dataset, answers, belief, Random(path))
     builder = BUILDERS[options.builder]
-    batch = (belief.wants_check and builder.build_plain(brief)) or builder.build(brief)
+    batch = (check and builder.build_plain(brief)) or builder.build(brief)
     if batch is None:
         return None
     return Question(id, batch.mirrored() if brief.random.random() < 0.5 else batch)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hedgemeter.elicitation.dataset import Model, Statistics
-from hedgemeter.elicitation.utility import Interval
+from hedgemeter.elicitation.utility import EVERY_THETA, Interval
 from hedgemeter.errors import InvalidInput
 
 Z_95 = 1.96
+DIGITS = 10
 ROUNDING = 1e-9
 
 
@@ -74,12 +75,23 @@ def ranking(models: Sequence[Model], interval: Interval) -> list[Reign]:
             if model.slope > leader.slope + ROUNDING
         ]
         end, successor = min(overtakers, key=lambda each: each[0], default=(interval.gamma, leader))
+        end = round(end, DIGITS)
         if end >= interval.gamma - ROUNDING:
             return [*reigns, Reign(leader, Interval(start, interval.gamma))]
         if end > start + ROUNDING:
             reigns.append(Reign(leader, Interval(start, end)))
             start = end
         leader = successor
+
+
+def nearly_best(model: Model, models: Sequence[Model], regret: float) -> Interval:
+    """Where a model that is best somewhere loses at most `regret` to any other."""
+    beta, gamma = EVERY_THETA
+    for other in models:
+        if abs(closing := other.slope - model.slope) > ROUNDING:
+            limit = (regret + model.intercept - other.intercept) / closing
+            beta, gamma = (beta, min(gamma, limit)) if closing > 0 else (max(beta, limit), gamma)
+    return Interval(beta, gamma)
 
 
 def least_regret(models: Sequence[Model], interval: Interval) -> tuple[Model, float]:

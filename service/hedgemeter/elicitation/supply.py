@@ -70,7 +70,10 @@ class Supply:
 
 @lru_cache(maxsize=64)
 def supplies(dataset: Dataset, names: tuple[str, ...] | None) -> tuple[Supply, ...]:
-    """The candidates' clear examples; then with derived models' too; then with unclear ones."""
+    """The candidates' clear examples; then with derived models' too; then with unclear ones.
+
+    A caller who names models is asked about those alone.
+    """
     pool, models = dataset.pool, dataset.statistics.models
     candidates = {model.index for model in dataset.statistics.candidates(names)}
     own = tuple(index for index, pair in enumerate(pool.pairs) if candidates.issuperset(pair))
@@ -80,7 +83,7 @@ def supplies(dataset: Dataset, names: tuple[str, ...] | None) -> tuple[Supply, .
         if models[first].derived and index not in own
     )
     tiers = [Supply(pool, own, clear_only=True, supplementary=False)]
-    if derived:
+    if derived and names is None:
         tiers.append(Supply(pool, own + derived, clear_only=True, supplementary=True))
     if pool.counts[list(own), :, 1].any():
         tiers.append(Supply(pool, own, clear_only=False, supplementary=False))

@@ -33,6 +33,7 @@ def intersect(start: Interval, answers: Sequence[Answer]) -> Interval | None:
 class ExactBelief:
     inconsistent = False
     wants_check = False
+    trusted = True
     question_cost = 2.0
     negligible_gain = 1e-9
 
@@ -44,9 +45,7 @@ class ExactBelief:
         self._goal = goal
 
     def target(self) -> float:
-        beta, gamma = self.interval
-        borders = [border for border in self._goal.borders or () if beta < border < gamma]
-        return min(borders, key=lambda border: abs(border - self.estimate), default=self.estimate)
+        return self._goal.pivot(self.interval)
 
     def gains(self, cuts: Cuts) -> Floats:
         """The expected fall in the bits of work that remain, if θ is uniform on the interval."""

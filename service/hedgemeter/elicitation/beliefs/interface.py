@@ -20,6 +20,8 @@ class Belief(Protocol):
     intersection: Interval | None
     """The values of θ that agree with every answer. None once answers conflict."""
     inconsistent: bool
+    trusted: bool
+    """Whether the answers are unlike random clicks, so that a result may rest on them."""
     wants_check: bool
     """Whether to ask a question in which one side is plainly better."""
     question_cost: float

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.effort.simulation import Effort, hedgemeter, simulate
+from benchmarks.respondents import FLAWLESS
+from hedgemeter.elicitation.dataset import Model
+from hedgemeter.elicitation.group import compare
+from hedgemeter.elicitation.ranking import least_regret, nearly_best, ranking, recommend
+from hedgemeter.elicitation.utility import EVERY_THETA, Interval
+from tests.support.materials import material, repeated
+
+tenths = st.integers(0, 10).map(lambda n: n / 10)
+any_models = st.lists(st.tuples(tenths, tenths), min_size=1, max_size=6).map(
+    lambda lines: [Model(i, str(i), False, 1, 1, 0, 0, a, b / 3) for i, (a, b) in enumerate(lines)]
+)
+any_interval = st.tuples(tenths, tenths).map(
+    lambda ends: Interval(*sorted(1 + 2 * e for e in ends))
+)
+
+
+def regret(model, models, theta):
+    return max(each.utility(theta) for each in models) - model.utility(theta)
+
+
+@given(any_models, any_interval)
+def test_the_ranking_is_the_upper_envelope(models, interval):
+    reigns = ranking(models, interval)
+    ends = [end for reign in reigns for end in reign.interval]
+    assert (ends[0], ends[-1]) == interval
+    assert ends[1:-1:2] == ends[2:-1:2]
+    for model, reign in reigns:
+        assert all(regret(model, models, theta) < 1e-8 for theta in reign)
+        beta, gamma = nearly_best(model, models, 0.01)
+        assert beta <= reign.beta <= reign.gamma <= gamma
+        assert max(regret(model, models, beta), regret(model, models, gamma)) < 0.01 + 1e-8
+
+
+@given(any_models, any_interval)
+def test_least_regret_equals_a_search(models, interval):
+    def worst(model):
+        return max(regret(model, models, theta) for theta in np.linspace(*interval, 21))
+
+    winner, bound = least_regret(models, interval)
+    assert bound == pytest.approx(worst(winner)) == min(map(worst, models))
+
+
+@pytest.mark.parametrize(("scale", "too_close"), [(1, True), (100, False)])
+def test_a_lead_within_sampling_noise_is_too_close_to_call(scale, too_close):
+    rows = repeated((9 * scale, "x", "xy"), (3 * scale, "y", "xy"), (50, "x", "x"))
+    statistics = material(rows).dataset.statistics
+    found = recommend(statistics, statistics.models, Interval(2.4, 2.5))
+    assert (found.model, found.max_regret) == ("cautious", 0)
+    assert found.too_close_to_call == too_close
+
+
+def test_doubt_about_theta_is_not_called_sampling_noise():
+    statistics = material(repeated((900, "x", "xy"), (300, "y", "xy"))).dataset.statistics
+    found = recommend(statistics, statistics.models, EVERY_THETA)
+    assert found.max_regret > 0.2
+    assert not found.too_close_to_call
+
+
+def test_choosing_a_model_takes_few_questions_and_loses_little(rich):
+    models = rich.dataset.statistics.models
+    exact, tolerant, measured = (
+        simulate(hedgemeter, [rich], FLAWLESS, 40, goal=goal, mode=mode)
+        for goal, mode in [
+            ("choose_model", "exact"),
+            ("choose_model", "tolerant"),
+            ("measure", "tolerant"),
+        ]
+    )
+    assert 0 < Effort.of(exact).questions <= 2.5
+    assert Effort.of(tolerant).questions <= 0.6 * Effort.of(measured).questions
+    for trial in exact + tolerant:
+        assert trial.status == "decided"
+        assert regret(least_regret(models, trial.interval)[0], models, trial.theta) <= 0.005
+
+
+def test_a_group_that_agrees():
+    group = compare([Interval(1.5, 2), Interval(1.8, 2.2)])
+    assert (group.span, group.agreement, group.apart) == ((1.5, 2.2), (1.8, 2), [False, False])
+
+
+def test_one_who_stands_apart():
+    group = compare([Interval(1.5, 2), Interval(2.7, 3), Interval(1.8, 2.2)])
+    assert (group.agreement, group.majority, group.apart) == (None, (1.8, 2), [False, True, False])
+
+
+def test_two_equal_camps_have_no_majority():
+    group = compare([Interval(1, 1.2), Interval(2.7, 3)])
+    assert (group.majority, group.apart) == (None, [False, False])

@@ -1,0 +1,57 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hedgemeter.elicitation.options import Options
+from hedgemeter.elicitation.planning import plan
+from hedgemeter.elicitation.session import MAX_UNDOS, Session, start
+from hedgemeter.errors import Conflict
+
+NOW = datetime(2027, 1, 1, tzinfo=UTC)
+
+
+def begin(dataset, **options):
+    return Session("id", [start(Options(seed=0, **options), dataset, "token", NOW)])
+
+
+def answered(session, dataset, choice):
+    event = session.answer(dataset, session.outlook.question.id, choice, NOW)
+    return Session(session.id, [*session.events, event])
+
+
+def undone(session):
+    return Session(session.id, [*session.events, session.undo(session.steps[-1].question.id, NOW)])
+
+
+@given(
+    mode=st.sampled_from(["exact", "tolerant"]),
+    moves=st.lists(st.sampled_from(["a", "b", "tie", "skip", "undo", "undo"]), max_size=15),
+)
+def test_undo_restores_the_earlier_state(rich, mode, moves):
+    session, earlier = begin(rich.dataset, mode=mode), []
+    for move in moves:
+        if move == "undo" and earlier:
+            session = undone(session)
+            assert session.outlook == earlier.pop()
+        elif move != "undo" and session.outlook.question:
+            earlier.append(session.outlook)
+            session = answered(session, rich.dataset, move)
+    assert session.outlook == plan(session.started.options, rich.dataset, session.answers)
+
+
+def test_an_answer_to_a_question_that_undo_dropped_is_stale(rich):
+    session = answered(begin(rich.dataset), rich.dataset, "a")
+    dropped = session.outlook.question.id
+    session = answered(undone(session), rich.dataset, "b")
+    with pytest.raises(Conflict, match="not open"):
+        session.answer(rich.dataset, dropped, "a", NOW)
+
+
+def test_undos_are_bounded(rich):
+    session = begin(rich.dataset, mode="exact")
+    for _ in range(MAX_UNDOS):
+        session = undone(answered(session, rich.dataset, "a"))
+    with pytest.raises(Conflict, match=f"{MAX_UNDOS} undos"):
+        undone(answered(session, rich.dataset, "a"))

@@ -86,6 +86,7 @@ def test_an_unusual_separator_can_be_named():
         ("label,pred\na,a\na,None\n", "does not look like a class", 2),
         ("label,pred\n1,1\n2,#N/A\n3,3\n", "does not look like a class", 2),
         ("label,pred\ncat,cat\nCat,cat\n", "only in case", 2),
+        ("label,pred\ncat,cat\ncat,cat.\n", "only in case or form", 2),
         ("label,pred\n['cat'],['cat']\n", "look like lists", 1),
         ("label,pred\n,cat\n,dog\n", "class is missing", 1),
         ("label,pred,pred\na,a,a\n", "Two columns are named 'pred'", None),

@@ -1,6 +1,7 @@
 """Mistakes that no single row shows: labels and predictions that speak of different things."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
@@ -110,7 +111,7 @@ class _Suspicion:
         self._by_value: defaultdict[float, list[str]] = defaultdict(list)
         for name in sorted(filter(is_number, self._names)):
             self._by_value[float(name)].append(name)
-        self._by_case = {name.casefold(): name for name in sorted(labels & predicted)}
+        self._by_spelling = {_loosely(name): name for name in sorted(labels & predicted)}
 
     def about(self, name: str, bare: bool, related: bool) -> str | None:
         if bare and any(
@@ -125,14 +126,18 @@ class _Suspicion:
         if is_number(name) and "." in name and len(twins := self._by_value[float(name)]) > 1:
             return f"is a number that is written in several ways: {listed(twins)}. Use one"
         # Letters on their own are left alone: handwriting has both `a` and `A`.
-        if related and len(name) > 1 and (twin := self._by_case.get(name.casefold())):
-            return f"differs from {quoted(twin)} only in case. Spell them alike"
+        if related and len(name) > 1 and (twin := self._by_spelling.get(_loosely(name))):
+            return f"differs from {quoted(twin)} only in case or form. Spell them alike"
         return None
 
 
 def _doubt(row: int, column: str, name: str, doubt: str, reason: str) -> InvalidInput:
     fix = f"If it is a class of its own, though {reason}, list every class in `classes`."
     return in_row(row, f"{quoted(name)} {doubt}. {fix}", column)
+
+
+def _loosely(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def _parts(name: str, separator: str) -> set[str]:

@@ -148,6 +148,8 @@ def _batch_size(metadata: Any) -> int:
 
 def _python(array: Any) -> list[Any]:
     try:
+        if _is_text(array.type):  # Several times as fast.
+            return list(array.to_numpy(zero_copy_only=False))
         return list(array.to_pylist(maps_as_pydicts="lossy"))
     except (pa.ArrowException, ValueError, OverflowError, KeyError) as error:
         raise _unreadable(error) from None

@@ -18,8 +18,8 @@ from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 
 TARGET = Path(__file__).parents[1] / "service/hedgemeter/workflows/demo/digits.jsonl.gz"
-TRAINING_ROWS, CALIBRATION_ROWS = 50, 400
-LEVELS = (0.85, 0.9, 0.95, 0.99)
+TRAINING_ROWS, CALIBRATION_ROWS = 100, 400
+LEVELS = (0.93, 0.96, 0.99)
 INK = 16
 SIDE = 32
 
@@ -36,7 +36,7 @@ def main():
     features, labels = digits.data / INK, digits.target
     order = np.random.default_rng(0).permutation(len(labels))
     train, calibrate, test = np.split(order, [TRAINING_ROWS, TRAINING_ROWS + CALIBRATION_ROWS])
-    model = LogisticRegression(C=3, max_iter=1000).fit(features[train], labels[train])
+    model = LogisticRegression(C=30, max_iter=2000).fit(features[train], labels[train])
     conformal = SplitConformalClassifier(model, confidence_level=LEVELS, random_state=0)
     conformal.conformalize(features[calibrate], labels[calibrate])
     precise, masks = conformal.predict_set(features[test])

@@ -4,9 +4,10 @@ from importlib.resources import as_file, files
 
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.session import Standing
-from hedgemeter.errors import NotFound
 from hedgemeter.ingest import Hints
+from hedgemeter.store.records import DATASETS
 from hedgemeter.workflows import Service
+from hedgemeter.workflows.files import dataset_entries
 
 DATASET_ID = "demo"
 NAME = "Handwritten digits (E. Alpaydin and C. Kaynak, UCI Machine Learning Repository, CC BY 4.0)"
@@ -14,11 +15,10 @@ NAME = "Handwritten digits (E. Alpaydin and C. Kaynak, UCI Machine Learning Repo
 
 def load_demo(service: Service) -> Standing:
     """Store the data set if it is missing, and return an unanswered session on it."""
-    try:
-        service.datasets.profile(DATASET_ID)
-    except NotFound:
-        with as_file(files(__name__) / "digits.jsonl.gz") as path:
-            service.datasets.add(path, "application/x-ndjson", Hints(), NAME, DATASET_ID)
+    # Not offloaded: this runs before workers are forked, and each must start its own fork server.
+    with as_file(files(__name__) / "digits.jsonl.gz") as path:
+        entries = dataset_entries(path, "application/x-ndjson", Hints(), NAME)
+    service.store.put(DATASETS, DATASET_ID, entries)
     options = Options(seed=0, dataset_id=DATASET_ID)
     for standing in service.sessions.standings(DATASET_ID):
         if standing.latest == standing.started and standing.started.options == options:

@@ -19,32 +19,89 @@ paths:
       parameters:
       - in: query
         name: label
+        description: The column of true classes.
         schema:
           type: string
         required: false
       - in: query
         name: id
+        description: 'The column of ids. Empty: number the rows.'
         schema:
           type: string
         required: false
       - in: query
         name: models
+        description: The columns of predictions; `*` stands for any text. Separate
+          them with commas, or repeat the parameter.
         schema:
           type: array
           items:
             type: string
         required: false
-        explode: false
+        explode: true
+        style: form
+      - in: query
+        name: probabilities
+        description: 'The columns of class probabilities, as in `proba_*`. Empty:
+          none. Separate them with commas, or repeat the parameter.'
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: display
+        description: Columns to show to respondents, whatever they look like. Separate
+          them with commas, or repeat the parameter.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: ignore
+        description: Columns to leave out. Separate them with commas, or repeat the
+          parameter.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
         style: form
       - in: query
         name: classes
+        description: Every class, in the order of the values in masks and lists of
+          probabilities. Separate them with commas, or repeat the parameter.
         schema:
           type: array
           items:
             type: string
         required: false
-        explode: false
+        explode: true
         style: form
+      - in: query
+        name: separator
+        description: 'Of CSV: one character, or `tab`.'
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: encoding
+        description: Of text that is not UTF-8, as in `cp1252`.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: sheet
+        description: The name of the workbook's sheet to read.
+        schema:
+          type: string
+        required: false
       - in: query
         name: name
         description: For people.
@@ -77,20 +134,56 @@ paths:
       - datasets
       operationId: upload_dataset
       requestBody:
+        description: A row for each instance, with its label and each model's class
+          or set of classes, or class probabilities. JSON may be an array of rows,
+          rows under `instances`, a data frame by column, or arrays under `labels`,
+          `predictions`, `masks` and `probabilities`. It may be gzipped, and takes
+          at most 1,024 MB as sent.
         required: true
         content:
           application/json:
             schema:
-              type: string
-              format: binary
+              type: object
+              additionalProperties: true
+            example:
+              classes:
+              - opel
+              - saab
+              labels:
+              - saab
+              - opel
+              predictions:
+                precise:
+                - opel
+                - opel
+              masks:
+                hedging:
+                - - true
+                  - true
+                - - true
+                  - true
           application/x-ndjson:
             schema:
               type: string
               format: binary
+            example: '{"label": "saab", "predictions": {"precise": ["opel"], "hedging":
+              ["opel", "saab"]}}
+
+              {"label": "opel", "predictions": {"precise": ["opel"], "hedging": ["opel",
+              "saab"]}}
+
+              '
           text/csv:
             schema:
               type: string
               format: binary
+            example: 'label,precise,hedging
+
+              saab,opel,opel|saab
+
+              opel,opel,opel|saab
+
+              '
           text/tab-separated-values:
             schema:
               type: string
@@ -103,6 +196,15 @@ paths:
             schema:
               type: string
               format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
     get:
       parameters:
       - in: query
@@ -631,32 +733,89 @@ paths:
       parameters:
       - in: query
         name: label
+        description: The column of true classes.
         schema:
           type: string
         required: false
       - in: query
         name: id
+        description: 'The column of ids. Empty: number the rows.'
         schema:
           type: string
         required: false
       - in: query
         name: models
+        description: The columns of predictions; `*` stands for any text. Separate
+          them with commas, or repeat the parameter.
         schema:
           type: array
           items:
             type: string
         required: false
-        explode: false
+        explode: true
+        style: form
+      - in: query
+        name: probabilities
+        description: 'The columns of class probabilities, as in `proba_*`. Empty:
+          none. Separate them with commas, or repeat the parameter.'
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: display
+        description: Columns to show to respondents, whatever they look like. Separate
+          them with commas, or repeat the parameter.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
+        style: form
+      - in: query
+        name: ignore
+        description: Columns to leave out. Separate them with commas, or repeat the
+          parameter.
+        schema:
+          type: array
+          items:
+            type: string
+        required: false
+        explode: true
         style: form
       - in: query
         name: classes
+        description: Every class, in the order of the values in masks and lists of
+          probabilities. Separate them with commas, or repeat the parameter.
         schema:
           type: array
           items:
             type: string
         required: false
-        explode: false
+        explode: true
         style: form
+      - in: query
+        name: separator
+        description: 'Of CSV: one character, or `tab`.'
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: encoding
+        description: Of text that is not UTF-8, as in `cp1252`.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: sheet
+        description: The name of the workbook's sheet to read.
+        schema:
+          type: string
+        required: false
       - in: query
         name: theta
         schema:
@@ -685,20 +844,56 @@ paths:
       - predictions
       operationId: score_predictions
       requestBody:
+        description: A row for each instance, with its label and each model's class
+          or set of classes, or class probabilities. JSON may be an array of rows,
+          rows under `instances`, a data frame by column, or arrays under `labels`,
+          `predictions`, `masks` and `probabilities`. It may be gzipped, and takes
+          at most 1,024 MB as sent.
         required: true
         content:
           application/json:
             schema:
-              type: string
-              format: binary
+              type: object
+              additionalProperties: true
+            example:
+              classes:
+              - opel
+              - saab
+              labels:
+              - saab
+              - opel
+              predictions:
+                precise:
+                - opel
+                - opel
+              masks:
+                hedging:
+                - - true
+                  - true
+                - - true
+                  - true
           application/x-ndjson:
             schema:
               type: string
               format: binary
+            example: '{"label": "saab", "predictions": {"precise": ["opel"], "hedging":
+              ["opel", "saab"]}}
+
+              {"label": "opel", "predictions": {"precise": ["opel"], "hedging": ["opel",
+              "saab"]}}
+
+              '
           text/csv:
             schema:
               type: string
               format: binary
+            example: 'label,precise,hedging
+
+              saab,opel,opel|saab
+
+              opel,opel,opel|saab
+
+              '
           text/tab-separated-values:
             schema:
               type: string
@@ -711,6 +906,15 @@ paths:
             schema:
               type: string
               format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              required:
+              - file
+              properties:
+                file:
+                  type: string
+                  format: binary
   /v1/export/sessions:
     get:
       parameters:
@@ -811,6 +1015,325 @@ paths:
       tags:
       - export
       operationId: export_answers
+  /respond/{session_id}:
+    get:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '200':
+          description: OK
+          content:
+            text/html:
+              schema:
+                type: string
+              example: <!doctype html>…
+      summary: Open the respondent's page
+      description: 'It is the same for every session, and holds no data. In the browser
+        it reads the token from
+
+        the fragment of `respondent_url`, and calls this API with it.'
+      tags:
+      - pages
+      operationId: get_respondent_page
+      security: []
+    parameters:
+    - in: path
+      name: session_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/sessions/{session_id}/question.html:
+    get:
+      parameters:
+      - in: query
+        name: style
+        description: False leaves out `<style>`. Link `/respond/assets/question.css`
+          then.
+        schema:
+          type: boolean
+          default: true
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '200':
+          description: OK
+          content:
+            text/html:
+              schema:
+                type: string
+              example: <div class="hm-question" data-question-id="q1-5f0c2a9e71">…
+      summary: Read the open question as an HTML fragment
+      description: It has no script and no buttons, and names no model. `data-question-id`
+        is the id to answer.
+      tags:
+      - pages
+      operationId: get_question_html
+    parameters:
+    - in: path
+      name: session_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/sessions/{session_id}/question.txt:
+    get:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '200':
+          description: OK
+          content:
+            text/plain:
+              schema:
+                type: string
+              example: 'Two models answered the same 3 cases.
+
+                …'
+      summary: Read the open question as plain text
+      description: It names no model. The `Question-Id` header is the id to answer.
+      tags:
+      - pages
+      operationId: get_question_text
+    parameters:
+    - in: path
+      name: session_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/sessions/{session_id}/report:
+    get:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '200':
+          description: OK
+          content:
+            text/html:
+              schema:
+                type: string
+              example: <!doctype html>…
+      summary: Report on a session
+      description: 'The model to deploy, each model''s utility against θ, and the
+        interval after each question.
+
+        It holds no token and no instance, and names no other respondent.'
+      tags:
+      - reports
+      operationId: get_session_report
+    parameters:
+    - in: path
+      name: session_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/datasets/{dataset_id}/report:
+    get:
+      parameters:
+      - in: query
+        name: models
+        description: Compare only these.
+        schema:
+          type: array
+          minItems: 1
+          items:
+            type: string
+        required: false
+        explode: false
+        style: form
+      - in: query
+        name: min_coverage
+        description: Rule out models whose coverage is lower.
+        schema:
+          type: number
+          default: 0.0
+          minimum: 0.0
+          maximum: 1.0
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '200':
+          description: OK
+          content:
+            text/html:
+              schema:
+                type: string
+              example: <!doctype html>…
+      summary: Report on a data set
+      description: The model that serves all its respondents best, and their intervals
+        side by side.
+      tags:
+      - reports
+      operationId: get_dataset_report
+    parameters:
+    - in: path
+      name: dataset_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/sessions/{session_id}/integrations/{tool}:
+    post:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '503':
+          $ref: '#/components/responses/SERVICE_UNAVAILABLE'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Project'
+      summary: Open a project for the session
+      description: 'The call is safe to repeat: it gives the same project, brought
+        up to date, or a new one if
+
+        that was deleted. It gets 409 unless the operator has set the tool''s address
+        and token.'
+      tags:
+      - label-studio
+      operationId: open_project
+    parameters:
+    - in: path
+      name: session_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    - in: path
+      name: tool
+      required: true
+      schema:
+        type: string
+        enum:
+        - label-studio
+    delete:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '503':
+          $ref: '#/components/responses/SERVICE_UNAVAILABLE'
+        '204':
+          description: No Content
+      summary: Delete the session's project
+      description: Its answers are read one last time, and stay in the session.
+      tags:
+      - label-studio
+      operationId: delete_project
+  /integrations/{tool}/{session_id}/webhook:
+    post:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '401':
+          $ref: '#/components/responses/UNAUTHORIZED'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '503':
+          $ref: '#/components/responses/SERVICE_UNAVAILABLE'
+        '204':
+          description: No Content
+      summary: Have a project read again
+      description: The tool calls this. The body is ignored. The next task exists
+        by the time of the reply.
+      tags:
+      - label-studio
+      operationId: receive_webhook
+      security: []
+      parameters:
+      - in: header
+        name: X-Hedgemeter-Secret
+        required: true
+        description: Given to the tool when the project is opened.
+        schema:
+          type: string
+    parameters:
+    - in: path
+      name: tool
+      required: true
+      schema:
+        type: string
+        enum:
+        - label-studio
+    - in: path
+      name: session_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /integrations/{tool}/{session_id}/images/{example}/{signature}:
+    get:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '200':
+          description: OK
+          content:
+            image/*: {}
+      summary: Read an image that a task shows
+      description: Tools strip `data:` images, so tasks point here instead. A signature
+        opens one image.
+      tags:
+      - label-studio
+      operationId: get_task_image
+      security: []
+    parameters:
+    - in: path
+      name: tool
+      required: true
+      schema:
+        type: string
+        enum:
+        - label-studio
+    - in: path
+      name: session_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    - in: path
+      name: example
+      required: true
+      schema:
+        type: integer
+        minimum: 0
+    - in: path
+      name: signature
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /healthz:
     get:
       responses:
@@ -841,10 +1364,31 @@ paths:
               schema:
                 $ref: '#/components/schemas/Health'
       summary: Check that the store would take an answer
+      description: It also fails once the replica has been told to stop.
       tags:
       - operations
       operationId: check_readiness
       security: []
+  /metrics:
+    get:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '200':
+          description: Prometheus' text format
+          content:
+            text/plain:
+              schema:
+                type: string
+              example: hedgemeter_request_duration_seconds_count{method="GET",route="/readyz",status="200"}
+                7.0
+        '401':
+          $ref: '#/components/responses/UNAUTHORIZED'
+      summary: Read this replica's metrics
+      description: They cover all of its workers.
+      tags:
+      - operations
+      operationId: get_metrics
 tags:
 - name: datasets
   description: Test sets, with the predictions of the models to compare.
@@ -867,31 +1411,6 @@ tags:
 openapi: 3.1.0
 components:
   schemas:
-    PaginationMetadata:
-      type: object
-      properties:
-        total:
-          type: integer
-          description: Total number of items.
-        total_pages:
-          type: integer
-          description: Total number of pages.
-        first_page:
-          type: integer
-          description: First available page number.
-        last_page:
-          type: integer
-          description: Last available page number.
-        page:
-          type: integer
-          description: Current page number.
-        previous_page:
-          type: integer
-          description: Previous page number.
-        next_page:
-          type: integer
-          description: Next page number.
-      additionalProperties: false
     Problem:
       title: Problem
       description: Why a request failed, as in RFC 9457.
@@ -949,6 +1468,7 @@ components:
           - type: 'null'
         created_at:
           type: string
+          format: date-time
         size:
           description: The number of rows.
           examples:
@@ -1358,8 +1878,10 @@ components:
           $ref: '#/components/schemas/SessionOptions'
         created_at:
           type: string
+          format: date-time
         updated_at:
           type: string
+          format: date-time
       required:
       - id
       - status
@@ -1630,6 +2152,7 @@ components:
           - tie
         answered_at:
           type: string
+          format: date-time
         question:
           $ref: '#/components/schemas/Question'
         interval:
@@ -1788,8 +2311,10 @@ components:
           - type: 'null'
         created_at:
           type: string
+          format: date-time
         updated_at:
           type: string
+          format: date-time
       required:
       - session_id
       - dataset_id
@@ -1843,6 +2368,7 @@ components:
           - tie
         answered_at:
           type: string
+          format: date-time
         threshold:
           anyOf:
           - type: number
@@ -1875,6 +2401,29 @@ components:
       - beta
       - gamma
       - shown
+    Project:
+      title: Project
+      description: Where a session is answered in an annotation tool.
+      type: object
+      properties:
+        project_id:
+          description: In the tool.
+          examples:
+          - '12'
+          type: string
+        url:
+          description: The link to send.
+          examples:
+          - https://label.example.org/projects/12/data?labeling=1
+          type: string
+        webhook:
+          description: False if the tool refuses to call this service. Run the `poll`
+            command then.
+          type: boolean
+      required:
+      - project_id
+      - url
+      - webhook
     Health:
       title: Health
       type: object
@@ -2061,6 +2610,12 @@ components:
             $ref: '#/components/schemas/Problem'
     SERVICE_UNAVAILABLE:
       description: Service Unavailable
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    UNAUTHORIZED:
+      description: Unauthorized
       content:
         application/problem+json:
           schema:

@@ -27,6 +27,9 @@ assets = flask.Blueprint(
 
 
 class Api(flask_smorest.Api):  # type: ignore[misc]
+    def _register_pagination_header(self) -> None:
+        """Lists are paged by a cursor in the reply, and not as flask-smorest does it."""
+
     def _register_responses(self) -> None:
         content = {MEDIA_TYPE: {"schema": Problem.__name__}}
         names = {status.name: status.phrase for status in HTTPStatus}

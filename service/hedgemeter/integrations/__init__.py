@@ -11,7 +11,7 @@ from hedgemeter.workflows import Service
 TOOLS: dict[str, Callable[[Settings], Tool]] = {
     "label-studio": label_studio.connect,
 }
-"""A tool's name is also its part of each route, and its collection in the store."""
+"""A tool's name is also its part of each route, and its collection in `records.LINKS`."""
 
 
 def bridge_to(name: str, service: Service) -> Bridge:

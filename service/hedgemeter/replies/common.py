@@ -1,5 +1,6 @@
 """Parts that many replies have."""
 
+from datetime import datetime
 from typing import Annotated, Any, Self
 
 from msgspec import Meta, Struct
@@ -12,6 +13,7 @@ def about(description: str, *examples: Any) -> Meta:
 
 
 Id = Annotated[str, Meta(examples=["0664a3c1f0a9b25d0c7e41b98a3f"])]
+Moment = Annotated[datetime, Meta(tz=True)]
 Cursor = Annotated[str | None, about("Pass it as `after` for the next page. Null on the last.")]
 
 

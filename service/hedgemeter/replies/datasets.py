@@ -1,7 +1,6 @@
 """Data sets, and how their models compare."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Annotated, Self
 
 from msgspec import Meta, Raw, Struct
@@ -12,7 +11,7 @@ from hedgemeter.elicitation.dataset import Model, Statistics
 from hedgemeter.elicitation.diagnosis import Notice
 from hedgemeter.elicitation.ranking import Recommendation, ranking, recommend
 from hedgemeter.elicitation.utility import EVERY_THETA, U65, U80
-from hedgemeter.replies.common import Cursor, Id, Interval, about
+from hedgemeter.replies.common import Cursor, Id, Interval, Moment, about
 from hedgemeter.store.records import Profile
 
 SETS_SCHEMA = {
@@ -55,7 +54,7 @@ class Dataset(Struct):
 
     id: Id
     name: str | None
-    created_at: datetime
+    created_at: Moment
     size: Annotated[int, about("The number of rows.", 254)]
     classes: Annotated[tuple[str, ...], about("As text.", ["bus", "opel", "saab", "van"])]
     models: Annotated[dict[str, ModelStatistics], about("The candidates for deployment.")]

@@ -1,7 +1,6 @@
 """Sessions and answers as flat rows, for analysis elsewhere. They hold no token."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Annotated, Any, Self
 
 from msgspec import Struct, to_builtins
@@ -9,7 +8,7 @@ from msgspec import Struct, to_builtins
 from hedgemeter.elicitation.planning import Status
 from hedgemeter.elicitation.questions import Choice
 from hedgemeter.elicitation.session import Session, Standing
-from hedgemeter.replies.common import Id, about
+from hedgemeter.replies.common import Id, Moment, about
 from hedgemeter.replies.sessions import Answers, recommendation
 from hedgemeter.workflows import Service
 
@@ -31,8 +30,8 @@ class SessionRow(Struct):
     estimate: float
     recommended_model: str | None
     max_regret: float | None
-    created_at: datetime
-    updated_at: datetime
+    created_at: Moment
+    updated_at: Moment
 
     @classmethod
     def of(cls, standing: Standing, service: Service) -> Self:
@@ -66,7 +65,7 @@ class AnswerRow(Struct):
     number: Annotated[int, about("From 1, within the session.")]
     question_id: str
     choice: Choice
-    answered_at: datetime
+    answered_at: Moment
     threshold: float | None
     model_a: str | None
     model_b: str | None

@@ -1,7 +1,6 @@
 """Sessions and their history, in full for an operator and blind for a respondent."""
 
 import math
-from datetime import datetime
 from typing import Annotated, Self
 
 from msgspec import UNSET, Struct, UnsetType
@@ -12,7 +11,7 @@ from hedgemeter.elicitation.planning import Outlook, Status, believe, goal_of
 from hedgemeter.elicitation.questions import Choice
 from hedgemeter.elicitation.ranking import Recommendation, contenders, recommend
 from hedgemeter.elicitation.session import Standing
-from hedgemeter.replies.common import Cursor, Id, Interval, about
+from hedgemeter.replies.common import Cursor, Id, Interval, Moment, about
 from hedgemeter.replies.questions import Question
 from hedgemeter.workflows import Service
 
@@ -71,8 +70,8 @@ class Session(Struct, kw_only=True):
     dataset_id: Id | UnsetType | None = UNSET
     respondent: str | UnsetType | None = UNSET
     options: SessionOptions | UnsetType = UNSET
-    created_at: datetime | UnsetType = UNSET
-    updated_at: datetime | UnsetType = UNSET
+    created_at: Moment | UnsetType = UNSET
+    updated_at: Moment | UnsetType = UNSET
 
     @classmethod
     def blind(cls, standing: Standing) -> Self:
@@ -145,7 +144,7 @@ class Answer(Struct):
 
     question_id: str
     choice: Choice
-    answered_at: datetime
+    answered_at: Moment
     question: Question
     interval: Interval | UnsetType = UNSET
     estimate: Estimate | UnsetType = UNSET

@@ -15,8 +15,12 @@ from hedgemeter.elicitation.diagnosis import Notice
 from hedgemeter.elicitation.kinds import KINDS
 from hedgemeter.elicitation.session import Answered, Event, Started, Undone
 from hedgemeter.store.codec import Codec
+from hedgemeter.store.interface import Store
 
 DATASETS, SESSIONS = "datasets", "sessions"
+LINKS = ("label-studio",)
+"""A collection for each annotation tool. A record there has the id of its session."""
+COLLECTIONS = (DATASETS, SESSIONS, *LINKS)
 PROFILE, POOL, FIRST_EXAMPLE = range(3)
 
 
@@ -46,6 +50,13 @@ EVENTS = Codec[Event](started=Started, answered=Answered, undone=Undone)
 PROFILES = Codec(profile=Profile)
 EXAMPLES = Codec(example=Example)
 _POOLS = Codec(pool=_PackedPool)
+
+
+def delete_session(store: Store, id: str) -> bool:
+    """Links go first: they hold answers too, and could not be found without their session."""
+    for collection in LINKS:
+        store.delete(collection, id)
+    return store.delete(SESSIONS, id)
 
 
 def encode_dataset(profile: Profile, pool: Pool, examples: Sequence[Example]) -> list[bytes]:

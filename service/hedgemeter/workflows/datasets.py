@@ -22,6 +22,7 @@ from hedgemeter.store.records import (
     SESSIONS,
     Profile,
     decode_dataset,
+    delete_session,
 )
 from hedgemeter.workflows import files
 from hedgemeter.workflows.ids import Page, id_batches, id_page, new_id
@@ -44,10 +45,10 @@ class Datasets:
         self._examples_lock = threading.Lock()
 
     def add(
-        self, path: Path, media_type: str, hints: Hints, name: str | None, id: str | None = None
+        self, path: Path, media_type: str, hints: Hints, name: str | None
     ) -> tuple[str, Profile]:
         entries = offload(files.dataset_entries, path, media_type, hints, name)
-        id = id or new_id(datetime.now(UTC))
+        id = new_id(datetime.now(UTC))
         self._store.put(DATASETS, id, entries)
         return id, PROFILES.decode(entries[PROFILE])
 
@@ -86,7 +87,7 @@ class Datasets:
     def _delete_sessions(self, id: str) -> None:
         for session_ids in id_batches(self._store, SESSIONS, id):
             for session_id in session_ids:
-                self._store.delete(SESSIONS, session_id)
+                delete_session(self._store, session_id)
 
     def _load(self, id: str) -> Dataset:
         return decode_dataset(*self._entries(id, [PROFILE, POOL]))

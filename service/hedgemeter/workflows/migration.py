@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 from hedgemeter.elicitation.session import Started
 from hedgemeter.store import Store
-from hedgemeter.store.records import DATASETS, EVENTS, SESSIONS
+from hedgemeter.store.records import COLLECTIONS, DATASETS, EVENTS, SESSIONS
 from hedgemeter.workflows.ids import id_batches
-
-COLLECTIONS = (DATASETS, SESSIONS, "label-studio")
 
 
 class Outcome(Enum):

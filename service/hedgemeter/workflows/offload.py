@@ -4,9 +4,11 @@ In a thread it would hold the interpreter's lock while respondents wait, and the
 took would stay with the worker.
 """
 
+import logging
 import multiprocessing
 import os
 import threading
+import traceback
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -24,6 +26,8 @@ T = TypeVar("T")
 _CONTEXT = multiprocessing.get_context("forkserver")
 _one_at_a_time = threading.Lock()
 
+logger = logging.getLogger(__name__)
+
 
 def offload(
     work: Callable[Concatenate[Path, P], T], path: Path, *args: P.args, **kwargs: P.kwargs
@@ -37,7 +41,7 @@ def offload(
         with sender:
             process.start()
         try:
-            result: T | HedgemeterError = receiver.recv()
+            result: T | Exception = receiver.recv()
         except EOFError:
             raise Unavailable(
                 "The process that was reading the file stopped, perhaps for lack of memory. "
@@ -45,7 +49,9 @@ def offload(
             ) from None
         finally:
             process.join()
-    if isinstance(result, HedgemeterError):
+    if isinstance(result, RuntimeError):
+        logger.error("Reading a file failed: %s", result)
+    if isinstance(result, Exception):
         raise result
     return result
 
@@ -56,3 +62,7 @@ def _report(sender: Connection, work: Callable[..., Any], args: Any, kwargs: Any
         sender.send(work(*args, **kwargs))
     except HedgemeterError as error:
         sender.send(error)
+    except Exception as error:
+        # Left to itself it would be printed, and its message may quote the user's data.
+        frames = [f"{f.name}:{f.lineno}" for f in traceback.extract_tb(error.__traceback__)]
+        sender.send(RuntimeError(f"{type(error).__name__} in {' > '.join(frames)}"))

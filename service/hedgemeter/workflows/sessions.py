@@ -10,7 +10,7 @@ from hedgemeter.elicitation.questions import Choice
 from hedgemeter.elicitation.session import Event, Session, Standing, Started, start
 from hedgemeter.errors import InvalidInput, NotFound
 from hedgemeter.store import Store
-from hedgemeter.store.records import EVENTS, SESSIONS
+from hedgemeter.store.records import EVENTS, SESSIONS, delete_session
 from hedgemeter.workflows.datasets import Datasets
 from hedgemeter.workflows.ids import Page, id_batches, id_page, new_id
 
@@ -53,7 +53,7 @@ class Sessions:
         return self._record(session, lambda s, now: s.undo(question_id, now))
 
     def delete(self, id: str) -> None:
-        if not self._store.delete(SESSIONS, id):
+        if not delete_session(self._store, id):
             raise NotFound(NO_SUCH_SESSION)
 
     def page(self, dataset_id: str | None, after: str, limit: int) -> Page[Standing]:

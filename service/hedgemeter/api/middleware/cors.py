@@ -30,7 +30,7 @@ class Cors:
         exact = [re.compile(re.escape(origin), re.IGNORECASE) for origin in origins]
         options: Any = {
             "origins": "*" if "*" in origins else exact,
-            "expose_headers": [ID_HEADER, "Retry-After", "Content-Disposition"],
+            "expose_headers": [ID_HEADER, "Question-Id", "Retry-After", "Content-Disposition"],
             "max_age": PREFLIGHT_SECONDS,
         }
         self._options = get_cors_options(app, options)

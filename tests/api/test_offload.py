@@ -1,0 +1,39 @@
+import pytest
+import requests
+
+from hedgemeter.errors import InvalidInput
+from hedgemeter.ingest import Hints
+from hedgemeter.workflows import files
+from hedgemeter.workflows.offload import SMALL_BYTES, offload
+from tests.support.data import instances, ndjson
+from tests.support.servers import AUTHORIZATION, replica
+
+NDJSON = "application/x-ndjson"
+LARGE = ndjson(instances(3000))
+
+
+@pytest.fixture
+def large_file(tmp_path):
+    assert len(LARGE) > SMALL_BYTES
+    (path := tmp_path / "private.jsonl").write_bytes(LARGE + b'{"predictions": {}}\n')
+    return path
+
+
+def test_a_refusal_keeps_its_row(large_file):
+    with pytest.raises(InvalidInput) as refusal:
+        offload(files.statistics, large_file, NDJSON, Hints())
+    assert refusal.value.row == 3001
+
+
+def test_a_crash_is_reported_without_the_users_text(large_file, capfd, caplog):
+    with pytest.raises(RuntimeError, match="NotADirectoryError"):
+        offload(type(large_file).rmdir, large_file)
+    assert "NotADirectoryError" in caplog.text
+    assert "private" not in caplog.text + capfd.readouterr().err
+
+
+def test_workers_read_large_files_after_the_demo_was_loaded(tmp_path):
+    with replica(tmp_path, "--demo") as server:
+        headers = AUTHORIZATION | {"Content-Type": NDJSON}
+        reply = requests.post(f"{server.url}/v1/datasets", LARGE, headers=headers, timeout=60)
+    assert reply.json()["size"] == 3000

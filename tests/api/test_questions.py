@@ -1,0 +1,105 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.api import answer, body, finish, problem, start, upload
+from tests.support.redis_servers import redis_server
+
+
+@pytest.fixture(scope="module")
+def redis(tmp_path_factory):
+    with redis_server(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def new_replica(request, make_client):
+    url = request.getfixturevalue("redis").url if request.param == "redis" else None
+    return lambda: make_client(redis_url=url)
+
+
+@pytest.fixture
+def client(new_replica):
+    return new_replica()
+
+
+@pytest.fixture
+def session(client, rows):
+    return start(client, dataset_id=upload(client, rows)["id"])
+
+
+def history(client, session):
+    return body(client.get(f"/v1/sessions/{session['id']}/answers"))["answers"]
+
+
+def undo(client, session):
+    return client.delete(f"/v1/sessions/{session['id']}/answers/{session['question']['id']}")
+
+
+def test_any_replica_gives_the_open_question(new_replica, session):
+    question = body(new_replica().get(f"/v1/sessions/{session['id']}/question"))
+    assert question == session["question"]
+
+
+def test_the_history_has_what_was_shown_and_the_interval_after(client, session):
+    after = body(answer(client, session, "b"))
+    (recorded,) = history(client, session)
+    assert (recorded["question_id"], recorded["choice"]) == (session["question"]["id"], "b")
+    assert (recorded["question"], recorded["interval"]) == (session["question"], after["interval"])
+
+
+def test_the_same_answer_again_changes_nothing(client, session):
+    second = body(answer(client, session, "a"))
+    assert body(answer(client, session, "a")) == second
+    third = body(answer(client, second, "b"))
+    assert body(answer(client, session, "a")) == third
+    assert len(history(client, session)) == 2
+
+
+def test_a_different_or_unknown_answer_conflicts(client, session):
+    body(answer(client, session, "a"))
+    assert "undo it first" in problem(answer(client, session, "b"), 409)["detail"]
+    assert problem(answer(client, session | {"question": {"id": "q9"}}, "b"), 409)
+    assert problem(answer(client, session, "c"), 422)["field"] == "choice"
+
+
+def test_of_rival_answers_exactly_one_is_kept(client, new_replica, session):
+    rivals = {choice: new_replica() for choice in ("a", "b", "tie", "skip")}
+    with ThreadPoolExecutor(len(rivals)) as pool:
+        for _ in range(15):
+            replies = {c: pool.submit(answer, rival, session, c) for c, rival in rivals.items()}
+            statuses = {choice: reply.result().status_code for choice, reply in replies.items()}
+            (kept,) = history(client, session)
+            assert statuses == {c: 200 if c == kept["choice"] else 409 for c in rivals}
+            body(undo(client, session))
+
+
+def test_undo_reopens_the_question_and_is_safe_to_repeat(client, session):
+    second = body(answer(client, session, "a"))
+    body(answer(client, second, "a"))
+    assert "latest" in problem(undo(client, session), 409)["detail"]
+    for _ in range(2):
+        restored = body(undo(client, second))
+        assert restored | {"updated_at": None} == second | {"updated_at": None}
+    assert len(history(client, session)) == 1
+
+
+def test_there_is_nothing_to_undo_at_the_start(client, session):
+    assert problem(undo(client, session), 409)
+
+
+def test_an_ended_session_has_no_question_until_an_undo(client, session):
+    finish(client, session, 2.1)
+    path = f"/v1/sessions/{session['id']}"
+    assert "converged" in problem(client.get(f"{path}/question"), 404)["detail"]
+    last = history(client, session)[-1]
+    assert body(client.delete(f"{path}/answers/{last['question_id']}"))["status"] == "active"
+    assert body(client.get(f"{path}/question")) == last["question"]
+
+
+def test_a_data_set_deleted_elsewhere_takes_no_new_session(client, new_replica, session):
+    response = new_replica().delete(f"/v1/datasets/{session['dataset_id']}?with_sessions=true")
+    assert response.status_code == 204
+    assert problem(answer(client, session, "a"), 404)
+    assert problem(client.post("/v1/sessions", json={"dataset_id": session["dataset_id"]}), 422)
+    assert body(client.get(f"/v1/sessions?dataset_id={session['dataset_id']}"))["sessions"] == []

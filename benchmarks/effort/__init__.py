@@ -1,0 +1,1 @@
+"""How much a respondent must read, and how often the interval holds θ."""

@@ -1,0 +1,133 @@
+"""The call that respondents wait for: an answer, with the next question in its reply."""
+
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+from statistics import median, quantiles
+
+import redis
+
+from benchmarks.service.harness import STORES, bare_flask, deployment
+from benchmarks.service.inputs import Shape
+from benchmarks.tables import table
+
+ROUNDS = 5
+MODES = {"exact": {"mode": "exact", "tolerance": 0.1}, "tolerant": {}}
+
+
+def targets(largest):
+    by_store = {}
+    for store in STORES:
+        with deployment(store) as deployed, bare_flask() as bare:
+            by_store[store] = dict(_measure(deployed, bare, Shape(2000), Shape(largest)))
+    return table(
+        [
+            {"What": what, "Target": target} | {s: by_store[s][what, target] for s in STORES}
+            for what, target in by_store[STORES[0]]
+        ]
+    )
+
+
+def _measure(deployed, bare, small, large):
+    client = deployed.add_replica()
+    small_id, large_id = (client.send_file(*shape.file())["id"] for shape in (small, large))
+    for mode, target in [("exact", "≥ 0.3×"), ("tolerant", "≥ 0.2×")]:
+        rates = [_rate_against_bare(client, bare, small_id, MODES[mode]) for _ in range(ROUNDS)]
+        what = f"Answers per worker CPU second in `{mode}` mode, against the bare route"
+        yield (what, target), f"{median(rates):.2f}× ({min(rates):.2f} to {max(rates):.2f})"
+    yield ("Default answers per worker CPU second", ""), f"{_rate(client, small_id, {}):,.0f}"
+
+    ratios = [
+        median(_seconds(client, large_id)) / median(_seconds(client, small_id)) for _ in "123"
+    ]
+    yield (f"An answer at {large.rows:,} rows, against 2,000", "≤ 1.3×"), f"{median(ratios):.2f}×"
+    yield (
+        ("Question 30, against question 2", "≤ 1.5×"),
+        f"{_late_against_early(client, small_id):.2f}×",
+    )
+
+    other = deployed.add_replica()
+    _seconds(other, small_id)
+    for shape in (Shape(100_000), Shape(20_000, models=32)):
+        what = (
+            f"A worker that has never seen the data set ({shape.models} models), against a warm one"
+        )
+        yield (what, "≤ 10×"), f"{_cold_against_warm(client, other, shape):.1f}×"
+
+    busy = _busy_against_idle(deployed.add_replica(workers=2), small_id, large)
+    yield ("p99 during a large upload with two workers, against idle", "≤ 5×"), f"{busy:.1f}×"
+    yield ("Memory of a finished session", "≤ 20 KB"), _session_memory(deployed, client, small_id)
+
+
+def _thetas(count):
+    random = Random(count)
+    return [random.uniform(1, 3) for _ in range(count)]
+
+
+def _seconds(client, dataset_id, sessions=40):
+    started = [(client.start(dataset_id=dataset_id), theta) for theta in _thetas(sessions)]
+    return [each for session, theta in started for each in client.finish(session, theta)[1]]
+
+
+def _rate(client, dataset_id, options):
+    started = [(client.start(dataset_id=dataset_id, **options), theta) for theta in _thetas(200)]
+    before = client.worker_cpu()
+    answers = sum(client.finish(session, theta)[0]["answered"] for session, theta in started)
+    return answers / (client.worker_cpu() - before)
+
+
+def _rate_against_bare(client, bare, dataset_id, options, calls=3000):
+    before = bare.worker_cpu()
+    for _ in range(calls):
+        bare.call("GET", "/")
+    return (bare.worker_cpu() - before) / calls * _rate(client, dataset_id, options)
+
+
+def _late_against_early(client, dataset_id):
+    options = {"dataset_id": dataset_id, "tolerance": 0.01, "max_questions": 31}
+    runs = [client.finish(client.start(**options), theta)[1] for theta in _thetas(100)]
+    long = [run for run in runs if len(run) > 30]
+    # The calls whose replies bring those questions.
+    return median(run[28] for run in long) / median(run[0] for run in long)
+
+
+def _cold_against_warm(uploader, stranger, shape):
+    cold, warm = [], []
+    for _ in range(7):
+        dataset_id = uploader.send_file(*shape.file())["id"]
+        for seconds in (cold, warm, warm, warm):
+            stranger.answer(uploader.start(dataset_id=dataset_id, seed=0), 1.7)
+            seconds.append(stranger.seconds)
+    return median(cold) / median(warm)
+
+
+def _busy_against_idle(client, dataset_id, large):
+    """Through eight connections, so that both workers answer."""
+    clients = [client.another() for _ in range(8)]
+
+    def p99(go_on):
+        seconds = []
+        while go_on(seconds):
+            seconds += [each for one in clients for each in _seconds(one, dataset_id, sessions=1)]
+        return quantiles(seconds, n=100)[-1]
+
+    p99(lambda seconds: len(seconds) < 200)
+    idle = p99(lambda seconds: len(seconds) < 3000)
+    with ThreadPoolExecutor(1) as pool:
+        uploads = pool.submit(lambda: [client.send_file(*large.file()) for _ in range(2)])
+        busy = p99(lambda _: not uploads.done())
+    uploads.result()
+    return busy / idle
+
+
+def _session_memory(deployed, client, dataset_id):
+    if not (url := deployed.settings.redis_url):
+        return ""
+    with redis.Redis.from_url(url) as server:
+
+        def each(**options):
+            before = server.info("memory")["used_memory"]
+            for theta in _thetas(200):
+                client.finish(client.start(dataset_id=dataset_id, **options), theta)
+            return (server.info("memory")["used_memory"] - before) / 200 / 1000
+
+        return f"{each():.1f} KB; {each(tolerance=0.01):.1f} KB at 30 answers"

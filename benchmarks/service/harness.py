@@ -1,0 +1,107 @@
+"""Servers on loopback, and a light client that times them."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from benchmarks.respondents import flawless_choice
+from hedgemeter.server import THREADS
+from hedgemeter.settings import Settings
+from tests.support.programs import free_port, wait_until
+from tests.support.redis_servers import redis_server
+from tests.support.servers import AUTHORIZATION, replica
+
+STORES = ("Redis", "SQLite")
+
+
+class Client:
+    """One kept-alive connection. `seconds` is how long the last call took."""
+
+    def __init__(self, port, pid):
+        self._connection = HTTPConnection("127.0.0.1", port, timeout=600, blocksize=2**20)
+        self.server = psutil.Process(pid)
+
+    def another(self):
+        return Client(self._connection.port, self.server.pid)
+
+    def call(self, method, path, body=None, headers=None):
+        if isinstance(body, dict):
+            body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"}
+        began = time.perf_counter()
+        self._connection.request(method, path, body, AUTHORIZATION | (headers or {}))
+        response = self._connection.getresponse()
+        data = response.read()
+        self.seconds = time.perf_counter() - began
+        assert response.status < 300, data
+        return json.loads(data) if data.startswith(b"{") else data
+
+    def typical(self, *call, repeats=15):
+        """The median seconds of a call, after one to warm up."""
+        seconds = [(self.call(*call), self.seconds)[1] for _ in range(repeats + 1)]
+        return median(seconds[1:])
+
+    def send_file(self, path, media_type, to="/v1/datasets"):
+        headers = {"Content-Type": media_type, "Content-Length": path.stat().st_size}
+        with path.open("rb") as file:
+            return self.call("POST", to, file, headers)
+
+    def start(self, **options):
+        return self.call("POST", "/v1/sessions", options)
+
+    def answer(self, session, theta):
+        question = session["question"]
+        given = {"question_id": question["id"], "choice": flawless_choice(question, theta)}
+        return self.call("POST", f"/v1/sessions/{session['id']}/answers", given)
+
+    def finish(self, session, theta):
+        """The ended session, and the seconds of each answer."""
+        seconds = []
+        while session["question"]:
+            session = self.answer(session, theta)
+            seconds.append(self.seconds)
+        return session, seconds
+
+    def worker_cpu(self):
+        return sum(sum(worker.cpu_times()[:2]) for worker in self.server.children())
+
+
+class Deployment:
+    def __init__(self, stack, store):
+        self._stack = stack
+        self._folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        url = stack.enter_context(redis_server(self._folder)).url if store == "Redis" else None
+        self.settings = Settings(redis_url=url, data_dir=str(self._folder))
+
+    def add_replica(self, workers=1):
+        running = replica(self._folder, workers=workers, redis_url=self.settings.redis_url)
+        server = self._stack.enter_context(running)
+        return Client(server.port, server.process.pid)
+
+
+@contextmanager
+def deployment(store):
+    with ExitStack() as stack:
+        yield Deployment(stack, store)
+
+
+@contextmanager
+def bare_flask():
+    """The baseline route, on gunicorn with the service's kind of worker."""
+    port = free_port()
+    options = [f"--bind=127.0.0.1:{port}", f"--threads={THREADS}", "--keep-alive=3600"]
+    command = [sys.executable, "-m", "gunicorn", *options, "--no-control-socket"]
+    with subprocess.Popen([*command, "--log-level=error", "benchmarks.service.bare:app"]) as server:
+        try:
+            wait_until(lambda: Client(port, server.pid).call("GET", "/"), ignoring=OSError)
+            yield Client(port, server.pid)
+        finally:
+            for process in [*psutil.Process(server.pid).children(), server]:
+                process.kill()

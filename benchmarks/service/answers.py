@@ -31,10 +31,15 @@ def _measure(deployed, bare, small, large):
     client = deployed.add_replica()
     small_id, large_id = (client.send_file(*shape.file())["id"] for shape in (small, large))
     for mode, target in [("exact", "≥ 0.3×"), ("tolerant", "≥ 0.2×")]:
-        rates = [_rate_against_bare(client, bare, small_id, MODES[mode]) for _ in range(ROUNDS)]
-        what = f"Answers per worker CPU second in `{mode}` mode, against the bare route"
-        yield (what, target), f"{median(rates):.2f}× ({min(rates):.2f} to {max(rates):.2f})"
-    yield ("Default answers per worker CPU second", ""), f"{_rate(client, small_id, {}):,.0f}"
+        for callers, who in [(1, "one caller"), (8, "eight at once")]:
+            rates = [
+                _answer_rate(client, callers, small_id, MODES[mode]) / _bare_rate(bare, callers)
+                for _ in range(ROUNDS)
+            ]
+            what = f"Answers per worker CPU second, against the bare route: `{mode}`, {who}"
+            yield (what, target), f"{median(rates):.2f}× ({min(rates):.2f} to {max(rates):.2f})"
+    rate = _answer_rate(client, 8, small_id, {})
+    yield ("Default answers per worker CPU second", ""), f"{rate:,.0f}"
 
     ratios = [
         median(_seconds(client, large_id)) / median(_seconds(client, small_id)) for _ in "123"
@@ -68,18 +73,26 @@ def _seconds(client, dataset_id, sessions=40):
     return [each for session, theta in started for each in client.finish(session, theta)[1]]
 
 
-def _rate(client, dataset_id, options):
-    started = [(client.start(dataset_id=dataset_id, **options), theta) for theta in _thetas(200)]
+def _rate(client, callers, job, items):
+    """Calls per worker CPU second. `job` takes a client and an item, and counts its calls."""
+
+    def work(number):
+        caller = client.another()
+        return sum(job(caller, item) for item in items[number::callers])
+
     before = client.worker_cpu()
-    answers = sum(client.finish(session, theta)[0]["answered"] for session, theta in started)
-    return answers / (client.worker_cpu() - before)
+    with ThreadPoolExecutor(callers) as pool:
+        calls = sum(pool.map(work, range(callers)))
+    return calls / (client.worker_cpu() - before)
 
 
-def _rate_against_bare(client, bare, dataset_id, options, calls=3000):
-    before = bare.worker_cpu()
-    for _ in range(calls):
-        bare.call("GET", "/")
-    return (bare.worker_cpu() - before) / calls * _rate(client, dataset_id, options)
+def _answer_rate(client, callers, dataset_id, options):
+    started = [(client.start(dataset_id=dataset_id, **options), theta) for theta in _thetas(120)]
+    return _rate(client, callers, lambda caller, each: len(caller.finish(*each)[1]), started)
+
+
+def _bare_rate(bare, callers):
+    return _rate(bare, callers, lambda caller, _: bool(caller.call("GET", "/")), range(2000))
 
 
 def _late_against_early(client, dataset_id):

@@ -8,6 +8,7 @@ from typing import Any
 import flask_smorest
 import msgspec
 from flask import Response
+from marshmallow import Schema
 
 from hedgemeter.api.parsing import Parser
 
@@ -20,6 +21,10 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
     def __init__(self, name: str, description: str, url_prefix: str = "/v1") -> None:
         super().__init__(name, __name__, url_prefix=url_prefix, description=description)
         self.reply_types: list[type] = []
+
+    def arguments(self, schema: type[Schema], **options: Any) -> Any:
+        # Given a class, webargs would build the schema anew for every request.
+        return super().arguments(schema(), **options)
 
     def replies(
         self, status: int, struct: type | None = None, problems: tuple[int, ...] = ()

@@ -123,25 +123,8 @@ def _spooled(limit: int) -> Iterator[Path]:
             "Content-Encoding",
         )
     check_size(request.content_length or 0, limit, "The upload")
-    with ingest.spool(_Body(), limit) as path:
+    with ingest.spool(request.stream, limit) as path:
         yield path
-
-
-class _Body:
-    """The request's stream, which must not end early: part of a file can look like a whole one."""
-
-    def __init__(self) -> None:
-        self._missing = request.content_length or 0
-
-    def read(self, size: int, /) -> bytes:
-        try:
-            block = request.stream.read(size)
-            self._missing -= len(block)
-            if block or self._missing <= 0:
-                return block
-        except Exception:  # Each server has its own errors for a lost client or a broken chunk.
-            pass
-        raise BadRequest("The body was cut short, so nothing was read. Send it again.")
 
 
 def _file_of_form(files: ExitStack) -> FileStorage:

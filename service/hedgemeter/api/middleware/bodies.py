@@ -9,7 +9,7 @@ from wsgiref.types import WSGIEnvironment
 
 from werkzeug.exceptions import ClientDisconnected
 
-BROKEN_OFF = "The body broke off or stalled, so none of it was used. Send it again."
+BROKEN_OFF = "The body was cut short or stalled, so none of it was used. Send it again."
 
 
 class WholeBody:
@@ -23,7 +23,7 @@ class WholeBody:
     def read(self, size: int = -1) -> bytes:
         try:
             block = self._stream.read(size)
-        except OSError:
+        except Exception:  # A broken chunk is no OSError.
             raise ClientDisconnected(BROKEN_OFF) from None
         self._missing -= len(block)
         if self._missing > 0 and len(block) != size:

@@ -414,6 +414,13 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Session'
+          links:
+            answer:
+              operationId: answer_question
+              parameters:
+                session_id: $response.body#/id
+              requestBody:
+                question_id: $response.body#/question/id
       requestBody:
         required: true
         content:

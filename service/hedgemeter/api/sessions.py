@@ -19,6 +19,11 @@ EXAMPLES = {
     "to choose a model": {"value": {"dataset_id": "demo", "goal": "choose_model"}},
     "without data": {"value": {"builder": "scenario", "accuracy": 0.8}},
 }
+ANSWER_LINK = {
+    "operationId": "answer_question",
+    "parameters": {"session_id": "$response.body#/id"},
+    "requestBody": {"question_id": "$response.body#/question/id"},
+}
 
 
 class SessionsQuery(PageQuery):
@@ -34,6 +39,7 @@ def show(standing: Standing) -> Session:
 
 
 @blueprint.route("/sessions", methods=["POST"])
+@blueprint.doc(responses={201: {"links": {"answer": ANSWER_LINK}}})
 @blueprint.arguments(NewSession, examples=EXAMPLES)
 @blueprint.replies(201, Session, problems=(400, 415))
 def start_session(options: Options) -> Session:

@@ -1,0 +1,79 @@
+"""What each release stored must open, whole, in this one. Never remake a fixture to pass."""
+
+import json
+import shutil
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from hedgemeter.api.context import EXTENSION
+from hedgemeter.errors import Unavailable
+from hedgemeter.integrations.links import Links
+from hedgemeter.store.codec import FORMAT
+from hedgemeter.store.records import EVENTS
+from tests.support.api import as_respondent, body, finish, start
+from tests.support.redis_servers import redis_server
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def folder(request):
+    return Path(__file__).parent / "fixtures" / f"format-{request.param}"
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def restored(request, folder, tmp_path, make_client):
+    if request.param == "sqlite":
+        shutil.copy(folder / "hedgemeter.sqlite3", tmp_path)
+        yield make_client()
+    else:
+        with redis_server(tmp_path, "--appendonly", "no") as redis:
+            redis.kill()
+            shutil.copy(folder / "dump.rdb", redis.folder)
+            redis.start()
+            yield make_client(redis_url=redis.url)
+
+
+def assert_holds(reply, recorded):
+    """A reply may have gained fields."""
+    if isinstance(recorded, dict):
+        for key, value in recorded.items():
+            assert_holds(reply[key], value)
+    elif isinstance(recorded, list):
+        for pair in zip(reply, recorded, strict=True):
+            assert_holds(*pair)
+    else:
+        assert reply == pytest.approx(recorded)
+
+
+def test_records_read_as_they_did(restored, folder):
+    replies = json.loads((folder / "replies.json").read_text())
+    assert len(replies) >= 10
+    for path, recorded in replies.items():
+        assert_holds(body(restored.get(path)), recorded)
+
+
+def test_sessions_go_on_with_their_old_tokens(restored):
+    for listed in body(restored.get("/v1/sessions"))["sessions"]:
+        path, token = f"/v1/sessions/{listed['id']}", as_respondent(listed)
+        latest = body(restored.get(f"{path}/answers"))["answers"][-1]["question_id"]
+        reopened = body(restored.delete(f"{path}/answers/{latest}", headers=token))
+        assert reopened["question"]["id"] == latest
+        assert finish(restored, reopened, 1.8)["answered"] >= listed["answered"]
+
+
+def test_a_data_set_takes_new_sessions(restored):
+    (dataset,) = body(restored.get("/v1/datasets"))["datasets"]
+    session = finish(restored, start(restored, dataset_id=dataset["id"], seed=2), 1.8)
+    assert session["interval"]["beta"] <= 1.8 <= session["interval"]["gamma"] < 3
+
+
+def test_links_to_label_studio_open(restored):
+    links = Links(restored.application.extensions[EXTENSION].store, "label-studio")
+    (link,) = map(links.get, links.session_ids())
+    assert [change.choice for change in link.changes] == ["a", "b"]
+
+
+def test_a_later_format_is_refused_and_not_misread():
+    with pytest.raises(Unavailable, match="Upgrade this replica"):
+        EVENTS.decode(msgspec.msgpack.encode((FORMAT + 1, "started", {})))

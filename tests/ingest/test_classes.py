@@ -6,7 +6,7 @@ from tests.ingest.support import read, refusal, small_batches
 
 @pytest.mark.parametrize(
     "spellings",
-    [(3, 3.0, "3", "3.0", " 3 ", "3.", "3.000e+00"), (0.5, "0.5"), (True, "True", "TRUE")],
+    [(3, 3.0, "3", "3.0", " 3 ", "3.", "3.000e+00", "3E+00"), (0.5, "0.5"), (True, "True", "TRUE")],
 )
 def test_the_same_class(spellings):
     assert len(set(map(class_name, spellings))) == 1

@@ -17,7 +17,7 @@ from hedgemeter.ingest.faults import BadCell, listed, quoted
 from hedgemeter.ingest.table import Column, is_blank
 
 # As programs print numbers. `007` and `1e3` are not among them: those are codes.
-NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]*([eE][+-][0-9]{1,2})?)?")
+NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]*)?([eE][+-][0-9]{1,2})?")
 MOST_SPELLINGS = 8 * limits.MAX_CLASSES
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
 

@@ -14,6 +14,7 @@ from hedgemeter.ingest.faults import in_row, listed, quoted
 from hedgemeter.ingest.layout.names import is_plainly_label
 from hedgemeter.ingest.table import owner
 
+FEW_ROWS = 10
 NO_CLASS = "does not look like a class. Correct or remove the row"
 LIST = re.compile(r"\[(['\"].*|[0-9.]+|np\..*|[01.]+(,? [01.]+)+)\]")
 PLACEHOLDER = re.compile(
@@ -55,6 +56,7 @@ class Sightings:
             self._check_for_indices(model, predicted)
         self._check_one_sided()
         self._check_labels()
+        self._check_for_total()
 
     def _check_one_sided(self) -> None:
         labels, predicted_classes = set(self._labels), set().union(*self._predicted.values())
@@ -87,6 +89,19 @@ class Sightings:
                 "class for each row. If these are the classes' names, list them in `classes`.",
                 self._label_column,
             )
+
+    def _check_for_total(self) -> None:
+        """Where classes are numbers, a spreadsheet's sum of the labels would pass for one."""
+        name = max(self._labels, key=self._labels.__getitem__)
+        is_new_in_last_row = all(
+            rows.get(name, self._rows) == self._rows
+            for rows in (self._labels, *self._predicted.values())
+        )
+        if is_new_in_last_row and self._rows > FEW_ROWS and all(map(is_number, self._labels)):
+            total = sum(float(label) * self._label_counts[label] for label in self._labels)
+            if total == 2 * float(name):
+                doubt = "is the sum of the labels above. Remove the row of totals"
+                raise _doubt(self._rows, self._label_column, name, doubt, "only one row has it")
 
     def _check_for_indices(self, model: str, predicted: dict[str, int]) -> None:
         if not predicted or not self._labels.keys().isdisjoint(predicted):
@@ -126,7 +141,8 @@ class _Suspicion:
         if is_number(name) and "." in name and len(twins := self._by_value[float(name)]) > 1:
             return f"is a number that is written in several ways: {listed(twins)}. Use one"
         # Letters on their own are left alone: handwriting has both `a` and `A`.
-        if related and len(name) > 1 and (twin := self._by_spelling.get(_loosely(name))):
+        is_letter = len(name) == 1 and name.isalpha()
+        if related and not is_letter and (twin := self._by_spelling.get(_loosely(name))):
             return f"differs from {quoted(twin)} only in case or form. Spell them alike"
         return None
 

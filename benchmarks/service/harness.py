@@ -13,7 +13,7 @@ from statistics import median
 import psutil
 
 from benchmarks.respondents import flawless_choice
-from hedgemeter.server import THREADS
+from hedgemeter.server import KEEP_ALIVE_SECONDS, THREADS
 from hedgemeter.settings import Settings
 from tests.support.programs import free_port, wait_until
 from tests.support.redis_servers import redis_server
@@ -27,6 +27,7 @@ class Client:
 
     def __init__(self, port, pid):
         self._connection = HTTPConnection("127.0.0.1", port, timeout=600, blocksize=2**20)
+        self._used_at = 0
         self.server = psutil.Process(pid)
 
     def another(self):
@@ -35,7 +36,9 @@ class Client:
     def call(self, method, path, body=None, headers=None):
         if isinstance(body, dict):
             body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"}
-        began = time.perf_counter()
+        if time.perf_counter() - self._used_at > KEEP_ALIVE_SECONDS / 2:
+            self._connection.close()  # Before the server does. The request opens it again.
+        began = self._used_at = time.perf_counter()
         self._connection.request(method, path, body, AUTHORIZATION | (headers or {}))
         response = self._connection.getresponse()
         data = response.read()

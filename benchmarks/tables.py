@@ -14,4 +14,4 @@ def publish(name, text, page):
     print(f"## {name}\n\n{text}\n", flush=True)
     if page:
         place = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        page.write_text(place.sub(lambda _: text + "\n", page.read_text()))
+        page.write_text(place.sub(lambda _: text + "\n", page.read_text(), count=1))

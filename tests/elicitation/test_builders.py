@@ -93,6 +93,15 @@ def test_two_classes_run_out_of_cuts_and_say_so(binary, builder, theta):
     assert trial.holds
 
 
+@pytest.mark.parametrize("theta", [1.45, 1.6, 1.95, 2.25])
+def test_scarce_examples_are_mixed_into_longer_batches(theta):
+    scarce = material(repeated((10, "y", "xy"), (14, "x", ""), (7, "x", "xy")))
+    trial = Trial(scarce, theta, Random(0))
+    hedgemeter(trial, FLAWLESS, mode="exact", tolerance=0.1)
+    assert trial.status == "converged"
+    assert trial.holds
+
+
 def test_unseen_examples_come_first(rich):
     shown = [n for batch in batches(Options(seed=1), rich.dataset, "abab") for n in batch.examples]
     assert len(shown) == len(set(shown))

@@ -22,6 +22,8 @@ from hedgemeter.elicitation.utility import THETA_MAX, THETA_MIN
 MOST_KINDS = 3
 MOST_MIXED_ROWS = 10
 """Recipes of three kinds are many, and seldom worth their reading past this size."""
+SMALL_SET = 2
+"""Sets this small give few thresholds, so their recipes of three kinds may be longer."""
 LABEL_SHARE = 0.4
 """The share of reading that goes to labels, in a row with a singleton and a pair."""
 STEP = 0.002
@@ -69,8 +71,14 @@ def menu(supply: Supply, max_rows: int) -> Menu:
 @cache
 def recipes(max_rows: int) -> tuple[Menu, Ints, Ints]:
     """Every recipe that cuts [1, 3], with its rows and its step; by step, then by reading."""
-    kind, count = np.hstack([_mixes(2, max_rows), _mixes(MOST_KINDS, MOST_MIXED_ROWS)]).reshape(
-        2, -1, MOST_KINDS
+    differing = np.flatnonzero(kinds.FIRST != kinds.SECOND)
+    small = differing[np.maximum(kinds.FIRST, kinds.SECOND)[differing] <= SMALL_SET]
+    kind, count = np.hstack(
+        [
+            _mixes(differing, 2, range(max_rows + 1)),
+            _mixes(differing, MOST_KINDS, range(MOST_MIXED_ROWS + 1)),
+            _mixes(small, MOST_KINDS, range(MOST_MIXED_ROWS + 1, min(max_rows, QUOTA) + 1)),
+        ]
     )
     slopes, rows = (kinds.SLOPE[kind] * count).sum(axis=1), count.sum(axis=1)
     thresholds = -(kinds.INTERCEPT[kind] * count).sum(axis=1) / slopes
@@ -83,14 +91,13 @@ def recipes(max_rows: int) -> tuple[Menu, Ints, Ints]:
     return every, rows[order], steps[order]
 
 
-def _mixes(size: int, max_rows: int) -> Ints:
+def _mixes(among: Ints, size: int, rows: range) -> Ints:
     """(2, n, MOST_KINDS) The kinds and the counts of the recipes that have `size` kinds."""
-    differing = np.flatnonzero(kinds.FIRST != kinds.SECOND)
-    kind = np.array(list(combinations(differing.tolist(), size)))
+    kind = np.array(list(combinations(among.tolist(), size)))
     # A kind and its mirror cancel out: they would be reading for nothing.
     kind = kind[(kind[:, :, None] != kinds.MIRROR[kind][:, None, :]).all(axis=(1, 2))]
-    count = np.array(list(product(range(1, min(max_rows, QUOTA) + 1), repeat=size)))
-    count = count[count.sum(axis=1) <= max_rows]
+    count = np.array(list(product(range(1, min(rows[-1], QUOTA) + 1), repeat=size)))
+    count = count[np.isin(count.sum(axis=1), rows)]
     intercepts, slopes = kinds.INTERCEPT[kind] @ count.T, kinds.SLOPE[kind] @ count.T
     # Only rising gaps are listed, since a falling one is the same batch with sides swapped.
     cutting = (intercepts + THETA_MIN * slopes < 0) & (intercepts + THETA_MAX * slopes > 0)

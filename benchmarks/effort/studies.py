@@ -14,11 +14,10 @@ from hedgemeter.errors import InvalidInput
 
 WIDTH = 0.1
 FLOOR_ROWS = 2 * math.log2(2 / WIDTH)
-# The paper's procedure has no cap on a batch, so its peers get all that the pool holds.
 EXACT_METHODS = {
     "compact": {},
-    "halving": {"builder": "greedy", "closeness": 0.05, "max_batch_size": 500},
-    "loose": {"builder": "greedy", "closeness": 0.25, "max_batch_size": 500},
+    "halving": {"builder": "greedy", "closeness": 0.05},
+    "loose": {"builder": "greedy", "closeness": 0.25},
 }
 
 
@@ -35,7 +34,9 @@ def askable(materials, *models):
 
 
 def exact_trials(materials, sessions, method):
-    options = {"mode": "exact", "tolerance": WIDTH, **EXACT_METHODS[method]}
+    # The paper's procedure has no cap on a batch, and one for `compact` alone would let it stop
+    # early. So each gets all that the pool holds.
+    options = {"mode": "exact", "tolerance": WIDTH, "max_batch_size": 500, **EXACT_METHODS[method]}
     return simulate(hedgemeter, materials, FLAWLESS, sessions, **options)
 
 

@@ -64,7 +64,8 @@ def limited(**values):
 @contextmanager
 def small_batches(size=600):
     """So that a small file is read in many parts, as a large one is."""
-    with limited(BATCH_BYTES=size, JSON_BATCH_BYTES=100, CSV_BATCH_BYTES=100, BATCH_ROWS=16):
+    later = {"JSON_BATCH_BYTES": 100, "CSV_BATCH_BYTES": 100, "FEWEST_BATCH_ROWS": 0}
+    with limited(BATCH_BYTES=size, BATCH_ROWS=16, **later):
         yield
 
 

@@ -74,7 +74,10 @@ def text_blocks(
                         raise row_too_long()
                 check_size(binary.tell(), limits.MAX_UNPACKED_BYTES, UNPACKED)
                 yield block
-                size = later_size or size
+                if later_size and size == limits.BATCH_BYTES:
+                    # Each column of a batch has a fixed cost, which too few rows would not repay.
+                    row_size = len(block) // max(block.count("\n"), 1)
+                    size = min(max(later_size, limits.FEWEST_BATCH_ROWS * row_size), size)
     except UnicodeError:
         raise InvalidInput(
             f"The file is not {encoding} text. Save it as UTF-8, or name its encoding: Excel on "

@@ -27,6 +27,7 @@ CSV_BATCH_BYTES = 512 * KB
 """Of each batch but the first, which shows the layout. Cells in the cache are checked faster."""
 BATCH_CELLS = 2_000_000
 BATCH_ROWS = 50_000
+FEWEST_BATCH_ROWS = 800
 
 
 def in_units(size: int) -> str:

@@ -136,17 +136,18 @@ class _Batches:
 
     def __init__(self, blocks: Iterator[str], separator: str) -> None:
         self._blocks = blocks
-        self._blocks_in_batch = 0
+        self._fetched = 0
+        """Characters fetched for this batch. It ends with the first row that needs any."""
         self.rows = _reader(chain.from_iterable(self._lines()), separator)
 
     def __iter__(self) -> Iterator[list[list[str]]]:
         count = 0
         while True:
-            self._blocks_in_batch = 0
+            self._fetched = 0
             batch: list[list[str]] = []
             for row in islice(self.rows, limits.BATCH_ROWS):
                 batch.append(row)
-                if self._blocks_in_batch:
+                if self._fetched:
                     break
             if not batch:
                 return
@@ -158,9 +159,9 @@ class _Batches:
 
     def _lines(self) -> Iterator[io.StringIO]:
         for block in self._blocks:
-            self._blocks_in_batch += 1
-            if (self._blocks_in_batch - 2) * limits.CSV_BATCH_BYTES >= limits.MAX_ROW_BYTES:
+            if self._fetched > limits.MAX_ROW_BYTES:
                 raise row_too_long()
+            self._fetched += len(block)
             yield io.StringIO(block)
 
 

@@ -106,5 +106,5 @@ def bare_flask():
             wait_until(lambda: Client(port, server.pid).call("GET", "/"), ignoring=OSError)
             yield Client(port, server.pid)
         finally:
-            for process in [*psutil.Process(server.pid).children(), server]:
+            for process in [server, *psutil.Process(server.pid).children()]:
                 process.kill()

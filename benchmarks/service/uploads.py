@@ -4,6 +4,7 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from statistics import median
 
 import psutil
@@ -36,18 +37,25 @@ def formats(sizes):
 
 
 def shapes(size):
-    """Time per byte should not grow with the number of classes or models."""
+    """How an upload's time grows with its classes and models, beside how its input grows."""
+    sets, chances = Shape(size), Shape(size // 10, probabilities=True)
+    changes = {
+        "32 models, against 3": (sets, replace(sets, models=32)),
+        "1,000 classes, against 10": (sets, replace(sets, classes=1000)),
+        "The same, with a probability for each": (chances, replace(chances, classes=1000)),
+    }
     rows = []
     with deployment("Redis") as deployed:
         client = deployed.add_replica()
-        for shape in (Shape(size), Shape(size, classes=1000), Shape(size, models=32)):
-            row = {"Classes": f"{shape.classes:,}", "Models": shape.models}
+        for change, (few, many) in changes.items():
+            growth = {"Bytes": many.file()[0].stat().st_size / few.file()[0].stat().st_size}
             for format in ("NDJSON", "CSV", "Parquet"):
-                seconds = median(_upload(client, shape, format) for _ in range(REPEATS))
-                row[format] = seconds
-            rows.append(row | {"Bytes of NDJSON": shape.file()[0].stat().st_size})
-    measured = list(rows[0])[2:]
-    return table([row | {k: f"{row[k] / rows[0][k]:.2f}×" for k in measured} for row in rows])
+                growth[format] = median(
+                    _upload(client, many, format) / _upload(client, few, format)
+                    for _ in range(2 * REPEATS + 1)
+                )
+            rows.append({"Change": change} | {name: f"{x:.1f}×" for name, x in growth.items()})
+    return table(rows)
 
 
 def _upload(client, shape, format):

@@ -1,13 +1,13 @@
 """Run the application on gunicorn."""
 
 import atexit
-import gc
 import multiprocessing
 import os
 import socket
 import struct
 import threading
 from collections.abc import Callable
+from importlib import import_module
 from itertools import count
 from typing import Any
 
@@ -21,13 +21,12 @@ from threadpoolctl import threadpool_limits
 from hedgemeter.api.context import EXTENSION
 from hedgemeter.api.middleware import journal, logs, metrics
 from hedgemeter.app import create_app
-from hedgemeter.elicitation.builders.menu import recipes
-from hedgemeter.elicitation.options import DEFAULT_BATCH_SIZE
 from hedgemeter.server.scratch import Scratch
 from hedgemeter.server.worker import Worker
 from hedgemeter.settings import Settings
 from hedgemeter.workflows.retention import keep_sweeping
 
+PRELOAD = "hedgemeter.server.preload"
 THREADS = 8
 KEEP_ALIVE_SECONDS = 75
 """Longer than load balancers keep an idle connection, so that they are the ones to close it."""
@@ -85,10 +84,8 @@ class Server(BaseApplication):  # type: ignore[misc]
         threadpool_limits(1)
         os.environ["OMP_NUM_THREADS"] = "1"  # For the processes that read uploads.
         # Each of those imports the main module, which is free if the fork server has done so.
-        multiprocessing.set_forkserver_preload(["hedgemeter.cli"])
-        # Made once here, and then shared by every worker.
-        recipes(DEFAULT_BATCH_SIZE)
-        gc.freeze()
+        multiprocessing.set_forkserver_preload(["hedgemeter.cli", PRELOAD])
+        import_module(PRELOAD)
         with self._scratch:
             super().run()
 

@@ -23,7 +23,7 @@ MAX_NAME_LENGTH = 256
 # How much is in memory at a time. These bound no upload.
 BATCH_BYTES = 4 * MB
 JSON_BATCH_BYTES = 256 * KB
-CSV_BATCH_BYTES = 512 * KB
+CSV_BATCH_BYTES = 128 * KB
 """Of each batch but the first, which shows the layout. Cells in the cache are checked faster."""
 BATCH_CELLS = 2_000_000
 BATCH_ROWS = 50_000

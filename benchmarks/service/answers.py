@@ -1,6 +1,7 @@
 """The call that respondents wait for: an answer, with the next question in its reply."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from random import Random
 from statistics import median, quantiles
 
@@ -60,7 +61,7 @@ def _measure(deployed, bare, small, large):
 
     busy = _busy_against_idle(deployed.add_replica(workers=2), small_id, large)
     yield ("p99 during a large upload with two workers, against idle", "≤ 5×"), f"{busy:.1f}×"
-    yield ("Memory of a finished session", "≤ 20 KB"), _session_memory(deployed, client, small_id)
+    yield from _memory(deployed, client, small_id, large)
 
 
 def _thetas(count):
@@ -132,15 +133,32 @@ def _busy_against_idle(client, dataset_id, large):
     return busy / idle
 
 
-def _session_memory(deployed, client, dataset_id):
-    if not (url := deployed.settings.redis_url):
-        return ""
+def _memory(deployed, client, dataset_id, large):
+    def session(**options):
+        for theta in _thetas(200):
+            client.finish(client.start(dataset_id=dataset_id, **options), theta)
+
+    def upload(shape):
+        client.send_file(*shape.file())
+
+    for what, target, count, make in [
+        ("a finished session", "≤ 20 KB", 200, session),
+        ("a session of 30 answers", "≤ 20 KB", 200, partial(session, tolerance=0.01)),
+        (f"a data set of {large.rows:,} rows", "", 1, partial(upload, large)),
+        ("a data set of 32 models", "", 1, partial(upload, Shape(20_000, models=32))),
+    ]:
+        url = deployed.settings.redis_url
+        cell = f"{_growth(url, make) / count / 1000:,.1f} KB" if url else ""
+        yield (f"Memory of {what}", target), cell
+
+
+def _growth(url, make):
+    """The bytes by which Redis' records grow."""
     with redis.Redis.from_url(url) as server:
 
-        def each(**options):
-            before = server.info("memory")["used_memory"]
-            for theta in _thetas(200):
-                client.finish(client.start(dataset_id=dataset_id, **options), theta)
-            return (server.info("memory")["used_memory"] - before) / 200 / 1000
+        def used():
+            return sum(server.memory_usage(key, samples=0) for key in server.scan_iter(count=1000))
 
-        return f"{each():.1f} KB; {each(tolerance=0.01):.1f} KB at 30 answers"
+        before = used()
+        make()
+        return used() - before

@@ -98,10 +98,14 @@ def crowds():
             client = deployed.add_replica()
             few, many = (_crowd(deployed, client, count) for count in (1000, 10_000))
             for name, path in CROWD_READS.items():
-                slow, fast = (
-                    client.typical("GET", path.format(id), repeats=7) for id in (many, few)
-                )
-                rows[name][store] = f"{slow / fast:.1f}× ({slow * 1000:.0f} ms)"
+                # In turns, since the machine's speed drifts.
+                pairs = [
+                    [client.typical("GET", path.format(id), repeats=1) for id in (many, few)]
+                    for _ in range(15)
+                ]
+                ratio = median(slow / fast for slow, fast in pairs)
+                milliseconds = 1000 * median(slow for slow, _ in pairs)
+                rows[name][store] = f"{ratio:.1f}× ({milliseconds:.0f} ms)"
     return table(list(rows.values()))
 
 

@@ -48,7 +48,8 @@ def shapes(size):
     with deployment("Redis") as deployed:
         client = deployed.add_replica()
         for change, (few, many) in changes.items():
-            growth = {"Bytes": many.file()[0].stat().st_size / few.file()[0].stat().st_size}
+            larger, smaller = (shape.file()[0].stat().st_size for shape in (many, few))
+            growth = {"Bytes of NDJSON": larger / smaller}
             for format in ("NDJSON", "CSV", "Parquet"):
                 growth[format] = median(
                     _upload(client, many, format) / _upload(client, few, format)

@@ -89,6 +89,14 @@ def test_one_long_row_among_short_ones(extension):
         refusal(data, extension, ignore=("x",), saying="row is longer than the limit of 1 KB")
 
 
+def test_a_row_of_many_lines():
+    fitting, too_long = "word\n" * 180, "word\n" * 1000
+    with limited(MAX_ROW_BYTES=1024), small_batches():
+        assert len(read(table("csv", ["a"] * 20, text=[fitting] * 20)).labels) == 20
+        data = table("csv", ["a"] * 20, text=["word"] * 19 + [too_long])
+        refusal(data, saying="row is longer than the limit of 1 KB")
+
+
 def test_a_json_document():
     with limited(MAX_DOCUMENT_BYTES=1024):
         refusal(table("json", ["a"] * 100), "json", saying="limit of 1 KB. Send NDJSON")

@@ -75,9 +75,8 @@ def text_blocks(
                 check_size(binary.tell(), limits.MAX_UNPACKED_BYTES, UNPACKED)
                 yield block
                 if later_size and size == limits.BATCH_BYTES:
-                    # Each column of a batch has a fixed cost, which too few rows would not repay.
                     row_size = len(block) // max(block.count("\n"), 1)
-                    size = min(max(later_size, limits.FEWEST_BATCH_ROWS * row_size), size)
+                    size = limits.later_batch_bytes(later_size, row_size)
     except UnicodeError:
         raise InvalidInput(
             f"The file is not {encoding} text. Save it as UTF-8, or name its encoding: Excel on "

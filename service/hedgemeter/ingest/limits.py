@@ -22,12 +22,17 @@ MAX_NAME_LENGTH = 256
 
 # How much is in memory at a time. These bound no upload.
 BATCH_BYTES = 4 * MB
-JSON_BATCH_BYTES = 256 * KB
+JSON_BATCH_BYTES = 64 * KB
 CSV_BATCH_BYTES = 128 * KB
 """Of each batch but the first, which shows the layout. Cells in the cache are checked faster."""
 BATCH_CELLS = 2_000_000
 BATCH_ROWS = 50_000
-FEWEST_BATCH_ROWS = 800
+FEWEST_BATCH_ROWS = 400
+
+
+def later_batch_bytes(usual: int, row_bytes: int) -> int:
+    """More for wide rows: each column of a batch has a fixed cost, which few would not repay."""
+    return min(max(usual, FEWEST_BATCH_ROWS * row_bytes), BATCH_BYTES)
 
 
 def in_units(size: int) -> str:

@@ -96,9 +96,11 @@ def batches(offsets: Ints) -> Iterator[tuple[int, int]]:
     """Ranges of rows that fit in a batch, given the offset at which each starts, and the end."""
     if len(offsets) > 1 and np.diff(offsets).max() > limits.MAX_ROW_BYTES:
         raise row_too_long()
+    row_size = int(offsets[-1] - offsets[0]) // len(offsets)
+    later_size = limits.later_batch_bytes(limits.JSON_BATCH_BYTES, row_size)
     start = 0
     while start < len(offsets) - 1:
-        size = limits.JSON_BATCH_BYTES if start else limits.BATCH_BYTES
+        size = later_size if start else limits.BATCH_BYTES
         stop = int(np.searchsorted(offsets, offsets[start] + size))
         stop = min(stop, start + limits.BATCH_ROWS, len(offsets) - 1)
         yield start, stop

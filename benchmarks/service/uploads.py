@@ -13,7 +13,7 @@ from benchmarks.service.harness import STORES, deployment
 from benchmarks.service.inputs import FORMATS, Shape
 from benchmarks.tables import table
 
-REPEATS = 3
+REPEATS = 7
 
 
 def formats(sizes):
@@ -53,7 +53,7 @@ def shapes(size):
             for format in ("NDJSON", "CSV", "Parquet"):
                 growth[format] = median(
                     _upload(client, many, format) / _upload(client, few, format)
-                    for _ in range(2 * REPEATS + 1)
+                    for _ in range(REPEATS)
                 )
             rows.append({"Change": change} | {name: f"{x:.1f}×" for name, x in growth.items()})
     return table(rows)

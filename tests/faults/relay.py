@@ -17,7 +17,7 @@ class Relay(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Forwarder)
         self.port = self.server_address[1]
         self.target = ("127.0.0.1", target_port)
-        self.marker = b""
+        self.marker = None
         self.to_drop = Semaphore(0)
         self.dropped = []
 
@@ -44,7 +44,7 @@ class _Forwarder(socketserver.BaseRequestHandler):
                 if not (data := source.recv(1 << 16)):
                     return
                 if is_request:
-                    is_marked = is_marked or relay.marker in data
+                    is_marked = is_marked or (relay.marker and relay.marker in data)
                 elif is_marked and relay.to_drop.acquire(blocking=False):
                     relay.dropped.append(data)
                     return

@@ -96,7 +96,7 @@ def test_an_unusual_separator_can_be_named():
         ("species,pred,seen\ncat,cat,False\ndog,cat,True\n", "label is missing", None),
         ("label,pred\n", "no rows", None),
         ("", "empty", None),
-        (gzip.compress(text().encode())[:-9], "gzip data is damaged or cut short", None),
+        (gzip.compress(text().encode(), mtime=0)[:-9], "gzip data is damaged or cut short", None),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old `.xls`", None),
     ],
 )

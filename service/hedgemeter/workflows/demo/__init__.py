@@ -5,7 +5,7 @@ from importlib.resources import as_file, files
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.session import Standing
 from hedgemeter.ingest import Hints
-from hedgemeter.store.records import DATASETS
+from hedgemeter.store.records import DATASETS, PROFILE
 from hedgemeter.workflows import Service
 from hedgemeter.workflows.files import dataset_entries
 
@@ -15,10 +15,11 @@ NAME = "Handwritten digits (E. Alpaydin and C. Kaynak, UCI Machine Learning Repo
 
 def load_demo(service: Service) -> Standing:
     """Store the data set if it is missing, and return an unanswered session on it."""
-    # Not offloaded: this runs before workers are forked, and each must start its own fork server.
-    with as_file(files(__name__) / "digits.jsonl.gz") as path:
-        entries = dataset_entries(path, "application/x-ndjson", Hints(), NAME)
-    service.store.put(DATASETS, DATASET_ID, entries)
+    if not service.store.get(DATASETS, DATASET_ID, [PROFILE]):
+        # Not offloaded: workers are yet to be forked, and each must start its own fork server.
+        with as_file(files(__name__) / "digits.jsonl.gz") as path:
+            entries = dataset_entries(path, "application/x-ndjson", Hints(), NAME)
+        service.store.put(DATASETS, DATASET_ID, entries)
     options = Options(seed=0, dataset_id=DATASET_ID)
     for standing in service.sessions.standings(DATASET_ID):
         if standing.latest == standing.started and standing.started.options == options:

@@ -9,6 +9,7 @@ from hedgemeter.app import create_app
 from hedgemeter.settings import Settings
 from tests.support.api import upload
 from tests.support.data import instances
+from tests.support.redis_servers import redis_server
 from tests.support.servers import AUTHORIZATION, KEY
 
 hypothesis.settings.register_profile(
@@ -30,6 +31,12 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A skip is a failure in CI. {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(scope="module")
+def redis(tmp_path_factory):
+    with redis_server(tmp_path_factory.mktemp("redis")) as server:
+        yield server
 
 
 @pytest.fixture

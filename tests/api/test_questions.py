@@ -3,13 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.api import answer, body, finish, problem, start, upload
-from tests.support.redis_servers import redis_server
-
-
-@pytest.fixture(scope="module")
-def redis(tmp_path_factory):
-    with redis_server(tmp_path_factory.mktemp("redis")) as server:
-        yield server
 
 
 @pytest.fixture(params=["sqlite", "redis"])

@@ -29,7 +29,8 @@ def main(data, precise, nested, not_nested, sessions):
     materials = [Material.read(path) for path in paths]
 
     def pairs(names):
-        return [p for m in materials for name in names for p in studies.askable([m], precise, name)]
+        every = (material.only(precise, name) for material in materials for name in names)
+        return list(filter(studies.allows_questions, every))
 
     if not (nested_pairs := pairs(nested)):
         raise click.ClickException("No file allows a question about --precise and --nested.")

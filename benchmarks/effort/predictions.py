@@ -1,4 +1,4 @@
-"""Conformal predictions on public data, to which nothing in the service was tuned.
+"""Conformal predictions on public data.
 
 The tables are from the UCI repository and the ELENA project, as KEEL distributes them. The images
 are 5,000 of MNIST (Y. LeCun, C. Cortes and C. Burges). Two Python packages carry them.

@@ -44,8 +44,8 @@ def quest_plus(trial, respondent):
     while True:
         below = np.concatenate([[0], procedure.marginal_posterior["mean"].cumsum()])
         trial.note(Interval(*shortest_interval(below)))
-        if trial.interval.width <= DEFAULTS.tolerance or len(history) == DEFAULTS.max_questions:
-            narrow = trial.interval.width <= DEFAULTS.tolerance
+        narrow = trial.interval.width <= DEFAULTS.tolerance
+        if narrow or len(history) == DEFAULTS.max_questions:
             trial.status = "converged" if narrow else "out_of_questions"
             return
         # A step depends on the answers alone, so it is taken and timed once.

@@ -21,16 +21,12 @@ EXACT_METHODS = {
 }
 
 
-def askable(materials, *models):
-    """The materials on which these models allow a question, narrowed to them."""
-    found = []
-    for material in materials:
-        try:
-            require_questions(material.dataset, Options(seed=0, models=models))
-        except InvalidInput:
-            continue
-        found.append(material.only(*models))
-    return found
+def allows_questions(material):
+    try:
+        require_questions(material.dataset, Options(seed=0, models=material.models))
+    except InvalidInput:
+        return False
+    return True
 
 
 def exact_trials(materials, sessions, method):

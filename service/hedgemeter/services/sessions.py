@@ -54,10 +54,10 @@ class Sessions:
 
     def answer(self, session: Session, question_id: str, choice: Choice) -> Session:
         dataset = self.dataset(session.started.options)
-        return self._record(session, lambda s, now: s.answer(dataset, question_id, choice, now))
+        return self.record(session, lambda s, now: s.answer(dataset, question_id, choice, now))
 
     def undo(self, session: Session, question_id: str) -> Session:
-        return self._record(session, lambda s, now: s.undo(question_id, now))
+        return self.record(session, lambda s, now: s.undo(question_id, now))
 
     def append(self, session: Session, event: Event) -> Session | None:
         """The session with one more event, or None if its log has grown since it was read."""
@@ -116,7 +116,7 @@ class Sessions:
     def _watched(self, id: str, options: Options | None) -> AbstractContextManager[None]:
         return self.watch(id, options) if options and options.study_id else nullcontext()
 
-    def _record(
+    def record(
         self, session: Session, decide: Callable[[Session, datetime], Event | None]
     ) -> Session:
         """Append what `decide` gives. If another request got in first, decide again."""

@@ -9,8 +9,7 @@ import msgspec
 from flask import Response
 from marshmallow import Schema
 
-from hedgemeter.api.requests.parsing import Parser
-from hedgemeter.api.requests.structs import body_reader
+from hedgemeter.api.requests.parsing import Parser, json_body
 from hedgemeter.api.statuses import component, phrase
 
 Route = Callable[..., Any]
@@ -36,7 +35,6 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
     ) -> Callable[[Route], Route]:
         """Check the request's JSON against a struct, which is the route's first argument."""
         self.structs.append(struct)
-        read: Callable[[], Any] = body_reader(struct)
         content: dict[str, Any] = {"schema": struct.__name__}
         if examples:
             content["examples"] = {name: {"value": value} for name, value in examples.items()}
@@ -44,7 +42,7 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
         def decorate(route: Route) -> Route:
             @wraps(route)
             def receive(*args: Any, **kwargs: Any) -> Any:
-                return route(*args, read(), **kwargs)
+                return route(*args, json_body(struct), **kwargs)
 
             documented: Route = self.doc(
                 requestBody={"required": True, "content": {"application/json": content}},

@@ -1,44 +1,48 @@
-"""Small JSON bodies and query strings, through marshmallow."""
+"""JSON bodies and query strings, through marshmallow."""
 
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import marshmallow
 import msgspec
-from flask import Request
+from flask import Request, request
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import BadRequest
 
-from hedgemeter.errors import InvalidInput, TooLarge, UnsupportedFormat
+from hedgemeter.errors import TooLarge, UnsupportedFormat
+from hedgemeter.validation import Number, checked, refusal
+
+__all__ = ["MAX_BODY_BYTES", "Number", "Parser", "described", "json_body", "require_json"]
 
 MAX_BODY_BYTES = 64 * 1024
-MOST_FAULTS = 5
+
+T = TypeVar("T")
 
 
 class Parser(FlaskParser):
-    """webargs' parser, with a bounded JSON body and errors that name the field."""
+    """webargs' parser of queries and headers, with errors that name the parameter."""
 
     # A misspelt parameter would otherwise be dropped, and the caller get something else.
-    DEFAULT_UNKNOWN_BY_LOCATION = {"json": marshmallow.RAISE, "query": marshmallow.RAISE}  # noqa: RUF012
-
-    def load_json(self, req: Request, schema: marshmallow.Schema) -> Any:
-        require_json(req)
-        body = _small_body(req)
-        try:
-            # This reader takes NaN, so that the field which holds it can be named.
-            document = json.loads(body.decode())
-            msgspec.json.encode(document)  # Refuses half a surrogate pair, which is not text.
-        except (ValueError, RecursionError) as error:
-            raise BadRequest(f"The body must be whole JSON, in UTF-8. {error}.") from None
-        if not isinstance(document, dict):
-            raise BadRequest("The body must be a JSON object.")
-        return document
+    DEFAULT_UNKNOWN_BY_LOCATION = {"query": marshmallow.RAISE}  # noqa: RUF012
 
     def handle_error(self, error: marshmallow.ValidationError, *_: Any, **__: Any) -> NoReturn:
         (by_field,) = error.messages_dict.values()
-        faults = list(_faults(by_field))[:MOST_FAULTS]
-        raise InvalidInput(" ".join(f"{field}: {text}" for field, text in faults), faults[0][0])
+        raise refusal(by_field)
+
+
+def json_body(struct: type[T]) -> T:
+    """The request's JSON as this struct, within the limits of its annotations."""
+    require_json(request)
+    body = _small_body(request)
+    try:
+        # This reader takes NaN, so that the field which holds it can be named.
+        document = json.loads(body.decode())
+        msgspec.json.encode(document)  # Refuses half a surrogate pair, which is not text.
+    except (ValueError, RecursionError) as error:
+        raise BadRequest(f"The body must be whole JSON, in UTF-8. {error}.") from None
+    if not isinstance(document, dict):
+        raise BadRequest("The body must be a JSON object.")
+    return checked(struct, document)
 
 
 def _small_body(request: Request) -> bytes:
@@ -57,33 +61,6 @@ def require_json(request: Request) -> None:
             "This call takes JSON. Send the header `Content-Type: application/json`.",
             "Content-Type",
         )
-
-
-def _faults(messages: Any, path: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(messages, Mapping):
-        for key, inner in messages.items():
-            # marshmallow's own keys: the whole object, and the value under a dictionary's key.
-            yield from _faults(inner, path if key in ("_schema", "value") else f"{path}.{key}")
-    else:
-        yield path.lstrip("."), " ".join(messages)
-
-
-class Number(marshmallow.fields.Float):
-    """A number in JSON, where a numeral in quotes is a mistake."""
-
-    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> float:
-        if isinstance(value, str):
-            raise self.make_error("invalid")
-        return super()._deserialize(value, *args, **kwargs)
-
-
-class Whole(marshmallow.fields.Integer):
-    """An integer in JSON, where 74.0 is one and 74.5 is not."""
-
-    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> int:
-        if not isinstance(value, int | float) or value % 1 != 0:
-            raise self.make_error("invalid")
-        return super()._deserialize(value, *args, **kwargs)
 
 
 def described(text: str, **more: Any) -> dict[str, Any]:

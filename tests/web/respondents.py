@@ -73,6 +73,11 @@ def visit(page, session):
     ready(page)
 
 
+def begin(page):
+    """Go past whatever comes before the first question, and tick nothing."""
+    ready(page)
+
+
 def press(page, key):
     page.keyboard.press(key)
     ready(page)

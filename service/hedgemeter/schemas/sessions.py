@@ -35,6 +35,13 @@ class NewAnswer(Struct, forbid_unknown_fields=True):
     ]
 
 
+class QuestionRange(Struct):
+    """How many questions such a session asks in all, nine times in ten."""
+
+    low: Annotated[int, about("At least so many.", 6)]
+    high: Annotated[int, about("At most so many. 0 if there is nothing to ask.", 18)]
+
+
 class LastAnswer(Struct):
     """The latest answer that stands. To undo it, name its `question_id`."""
 

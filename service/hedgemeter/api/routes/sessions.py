@@ -11,6 +11,7 @@ from hedgemeter.api.requests.idempotency import idempotent
 from hedgemeter.api.requests.paging import PageQuery
 from hedgemeter.api.requests.parsing import described
 from hedgemeter.elicitation import session
+from hedgemeter.languages import ENGLISH, LANGUAGES
 from hedgemeter.schemas.sessions import NewSession, Posterior, Session, SessionPage
 from hedgemeter.services.idempotency import IdempotencyKey
 from hedgemeter.services.listing import each_usable
@@ -35,6 +36,22 @@ ANSWER_LINK = {
 
 class SessionsQuery(PageQuery):
     dataset_id = fields.String(load_default=None, metadata=described("Only this data set's."))
+
+
+def language_for(log: session.Session) -> str:
+    """The session's language if its owner chose one, and otherwise the caller's."""
+    return getattr(log.started.options, "language", None) or callers_language()
+
+
+def callers_language() -> str:
+    """The first language in `Accept-Language` that we have, or else English."""
+    known = {language.lower(): language for language in LANGUAGES}
+    # Not `best_match`, which for "fr-CH, en;q=0.5" prefers the exact "en" to French.
+    for tag, quality in request.accept_languages:
+        for candidate in (tag.lower(), tag.lower().partition("-")[0]):
+            if quality and candidate in known:
+                return known[candidate]
+    return ENGLISH
 
 
 def show(log: session.Session) -> Session:

@@ -1,12 +1,16 @@
-"""What predictions cost a person. A set of k classes, when the true class is y, costs
+"""What predictions cost a person. When the true class is y, a set S of k classes costs
 
-    handling(k) + (y is not in the set) × miss(y) × harm(k)
+    handling(k) + Σ alarm(c), over the wrong classes c in S
+                + further_group × (the number of groups in S, less one)
+                + (y is not in S) × harm(k) × the least confusion(y, c), over c in S
 
-`Costs` holds the three as arrays. `StatedCosts` is the form that people write and read.
+For a person who acts on the gravest class listed, the last line is confusion(y, that class), and
+an empty set counts as the gravest of all. This module needs only numpy.
 """
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
@@ -14,7 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hedgemeter import wording
-from hedgemeter.elicitation.data.predictions import Bools, Floats, Ints
+from hedgemeter.elicitation.data.predictions import Bools, Floats, Ints, Sets
 from hedgemeter.elicitation.paper.utility import ROUNDING, THETA_MAX, THETA_MIN, worth
 from hedgemeter.errors import InvalidInput
 
@@ -25,21 +29,94 @@ MAX_EXCESS = 1000.0
 NO_COST = 1e-15
 CLASSES_NAMED = 10
 ABOUT_AN_ESTIMATE = ("low", "high", "untouched", "theta_clipped")
-"""What a session's costs have beside their parts. They can be passed on with these left in."""
 EXAMPLE = '{"miss": {"malignant": 20}, "sizes": [{"size": 2, "handling": 0.5, "harm": 0.25}]}'
 
 
 class Theta(NamedTuple):
-    """The paper's θ for some costs, shaped like their leading axes."""
+    """The paper's θ for some costs: one value, or one for each draw."""
 
     value: Floats
     clipped: Bools
     """Whether the costs lie beyond [1, 3], so that `value` is only the nearer end."""
 
 
+class Grouping(NamedTuple):
+    """What the groups of the classes mean to a person."""
+
+    groups: Ints
+    """(K,) The group of each class, from 0."""
+    within_group: Floats
+    """(...) The share of a miss that is left when a class of the true group is listed."""
+    further_group: Floats
+    """(...) The handling that each group after the first adds to a list."""
+
+
+class Triage(NamedTuple):
+    """Whether a person acts on the gravest class that is listed."""
+
+    gravity: Ints
+    """(K,) The place of each class in the order from mild to grave."""
+    acts: Bools
+    """(...)"""
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledSets:
+    """n predicted sets with their true classes, and what costs need to know of them."""
+
+    labels: Ints
+    sets: Sets
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The row of each of `sets.members`."""
+        return np.repeat(np.arange(len(self.labels)), self.sets.sizes)
+
+    @cached_property
+    def wrong(self) -> Bools:
+        """Whether each of `sets.members` is a wrong class."""
+        return np.asarray(self.sets.members != self.labels[self.owners])
+
+    @cached_property
+    def held(self) -> Bools:
+        return self._any(~self.wrong)
+
+    def lists_own_group(self, groups: Ints) -> Bools:
+        return self._any(groups[self.sets.members] == groups[self.labels][self.owners])
+
+    def further_groups(self, groups: Ints) -> Ints:
+        listed = np.unique(self.owners * len(groups) + groups[self.sets.members])
+        return (np.bincount(listed // len(groups), minlength=len(self.labels)) - 1).clip(0)
+
+    def gravest(self, gravity: Ints) -> Ints:
+        """The class that is acted on."""
+        places = self.reduce(np.maximum, gravity[self.sets.members], len(gravity) - 1)
+        return np.asarray(gravity.argsort()[places])
+
+    def reduce(self, operation: np.ufunc, values: Any, of_empty: Any) -> Any:
+        """(n, ...) Combine, set by set, the values that are given for each of `sets.members`."""
+        sizes = self.sets.sizes
+        result = np.empty((len(sizes), *values.shape[1:]), values.dtype)
+        result[:] = of_empty
+        result[sizes > 0] = operation.reduceat(values, (sizes.cumsum() - sizes)[sizes > 0])
+        return result
+
+    def select(self, rows: Ints) -> "LabelledSets":
+        sizes = self.sets.sizes[rows]
+        shifts = self.sets.sizes.cumsum()[rows] - sizes.cumsum()
+        members = self.sets.members[np.arange(sizes.sum()) + shifts.repeat(sizes)]
+        return LabelledSets(self.labels[rows], Sets(sizes, members))
+
+    def _any(self, of_members: Bools) -> Bools:
+        return np.bincount(self.owners[of_members], minlength=len(self.labels)) > 0
+
+
 @dataclass(frozen=True, eq=False)
 class Costs:
-    """One person's costs over K classes or, with leading axes, many draws of them."""
+    """One person's costs over K classes or, with a leading axis, many draws of them.
+
+    A part that is None costs nothing extra.
+    """
 
     miss: Floats
     """(..., K) What a single wrong answer costs, by true class. An ordinary miss costs 1."""
@@ -47,6 +124,12 @@ class Costs:
     """(..., K + 1) The work of dealing with a set, right or wrong, by size. 0 for one class."""
     harm: Floats
     """(..., K + 1) The share of a miss that a wrong set still does, by size. 1 for one class."""
+    alarm: Floats | None = None
+    """(..., K) What it costs to name each class without cause."""
+    confusion: Floats | None = None
+    """(..., K, K) By true class and then named class. If it is None, `confusions` gives it."""
+    grouping: Grouping | None = None
+    triage: Triage | None = None
 
     @classmethod
     def paper(cls, theta: ArrayLike, classes: int) -> Self:
@@ -57,48 +140,208 @@ class Costs:
 
     @classmethod
     def stacked(cls, people: Sequence["Costs"]) -> Self:
-        """Several people's costs, as draws."""
-        return cls(
+        """Several people's costs, as draws. Those who have groups or an order share the first's."""
+        stack = cls(
             np.array([each.miss for each in people]),
             np.array([each.handling for each in people]),
             np.array([each.harm for each in people]),
         )
-
-    def median(self) -> "Costs":
-        """The lower median of each part, over draws along the first axis."""
-        middle = (len(self.miss) - 1) // 2
-        parts = self.miss, self.handling, self.harm
-        return Costs(*(np.sort(part, axis=0)[middle].astype(np.float64) for part in parts))
+        parts: dict[str, Any] = {}
+        if any(each.alarm is not None for each in people):
+            parts["alarm"] = np.array([each.alarms for each in people])
+        if any(each.confusion is not None for each in people):
+            parts["confusion"] = np.array([each.confusions for each in people])
+        if grouping := next((each.grouping for each in people if each.grouping), None):
+            prices = [each.grouping[1:] if each.grouping else (1.0, 0.0) for each in people]
+            parts["grouping"] = Grouping(grouping.groups, *np.array(prices).T)
+        if triage := next((each.triage for each in people if each.triage), None):
+            acts = [bool(each.triage and each.triage.acts) for each in people]
+            parts["triage"] = Triage(triage.gravity, np.array(acts))
+        return replace(stack, **parts)
 
     def __getitem__(self, draws: Any) -> "Costs":
-        """Index the leading axes. `costs[None]` makes one person's costs a single draw."""
-        return Costs(self.miss[draws], self.handling[draws], self.harm[draws])
+        """Index the draws. `costs[None]` makes one person's costs a single draw."""
 
-    def of(self, labels: Ints, sizes: Ints, held: Bools) -> Floats:
-        """The cost of each prediction. The result has the leading axes, then those of `sizes`."""
-        miss = self.miss.take(labels.reshape((1,) * (sizes.ndim - labels.ndim) + labels.shape), -1)
-        return np.asarray(self.handling.take(sizes, -1) + ~held * miss * self.harm.take(sizes, -1))
+        def pick(part: Any) -> Any:
+            return np.asarray(part)[draws]
+
+        return self._with(pick, pick, pick)
+
+    def scaled(self, factors: ArrayLike) -> "Costs":
+        """The same preferences in another unit. Draws may each have a factor of their own."""
+        return self._with(lambda amount: (amount.T * factors).T, np.asarray, np.asarray)
+
+    def pooled(self, weights: Floats) -> "Costs":
+        """The weighted mean of draws. It acts on the gravest class if most of them do."""
+        stakes = weights * self.miss.mean(axis=-1) + NO_COST
+        return self._with(
+            lambda amount: np.tensordot(weights / weights.sum(), amount, 1),
+            lambda share: np.tensordot(stakes / stakes.sum(), share, 1),
+            lambda flag: flag.mean() > 0.5,
+        )
+
+    def median(self) -> "Costs":
+        """The lower median of each part, over the draws."""
+
+        def middle(part: Any) -> Any:
+            return np.sort(part, axis=0)[(len(part) - 1) // 2]
+
+        return self._with(middle, middle, middle)
+
+    @property
+    def names_matter(self) -> bool:
+        """Whether the cost of a set depends on more than its size and whether it is right."""
+        return any(p is not None for p in (self.alarm, self.confusion, self.grouping, self.triage))
+
+    @property
+    def alarms(self) -> Floats:
+        """(..., K) The alarms, also where there are none."""
+        return np.zeros_like(self.miss) if self.alarm is None else self.alarm
+
+    @cached_property
+    def confusions(self) -> Floats:
+        """(..., K, K) The whole table of confusions, with a diagonal of 0."""
+        if self.confusion is not None:
+            return self.confusion
+        table = self.miss[..., None] * ~np.eye(self.miss.shape[-1], dtype=bool)
+        if self.grouping:
+            groups, within_group, _ = self.grouping
+            table = table * np.where(groups[:, None] == groups, within_group[..., None, None], 1)
+        return np.asarray(table)
 
     @property
     def ordinary_miss(self) -> Floats:
         """(...) The lower median of the classes' misses."""
-        middle = (self.miss.shape[-1] - 1) // 2
-        return np.partition(self.miss, middle, axis=-1)[..., middle]
+        return np.sort(self.miss)[..., (self.miss.shape[-1] - 1) // 2]
 
     @property
     def theta(self) -> Theta:
-        """What a right pair is worth: 3 − 4 × handling(2), in units of the ordinary miss."""
-        pair = self.handling[..., min(2, self.handling.shape[-1] - 1)]
+        """The paper's θ, where every right pair of classes is equally likely."""
+        classes = self.miss.shape[-1]
+        pair = self.handling[..., min(2, classes)]
+        if self.names_matter and classes > 1:
+            members = np.argwhere(~np.eye(classes, dtype=bool))
+            pairs = Sets(np.full(len(members), 2), members.ravel())
+            pair = self.of_sets(members[:, 0], pairs).mean(axis=-1)
+        return self.theta_of(pair)
+
+    def theta_of(self, pair: Floats) -> Theta:
+        """The paper's θ, if a right pair costs so much: 3 − 4 × that, in ordinary misses."""
         unclipped = THETA_MAX - 4 * pair / np.maximum(self.ordinary_miss, 1 / MAX_COST)
         return Theta(np.clip(unclipped, THETA_MIN, THETA_MAX), unclipped < THETA_MIN - ROUNDING)
 
+    def of(self, labels: Ints, sizes: Ints, held: Bools) -> Floats:
+        """The cost of each prediction, if names do not matter. It has the shape of `sizes`."""
+        miss = self.miss.take(labels.reshape((1,) * (sizes.ndim - labels.ndim) + labels.shape), -1)
+        return np.asarray(self.handling.take(sizes, -1) + ~held * miss * self.harm.take(sizes, -1))
+
+    def of_sets(self, labels: Ints, sets: Sets) -> Floats:
+        """(..., n) The cost of each set, given its true class."""
+        rows = LabelledSets(labels, sets)
+        costs = self.handling.T[sets.sizes].T + self.of_errors(rows)
+        if self.alarm is not None:
+            alarms = self.alarm.T[sets.members].T * rows.wrong
+            costs = costs + rows.reduce(np.add, alarms.T, 0).T
+        if self.grouping:
+            further = rows.further_groups(self.grouping.groups)
+            costs = costs + self.grouping.further_group[..., None] * further
+        return np.asarray(costs)
+
+    def of_errors(self, rows: LabelledSets) -> Floats:
+        """(..., n) The last line of the formula."""
+        labels, sets = rows.labels, rows.sets
+        least = self.miss.T[labels].T
+        if self.confusion is not None:
+            least = rows.reduce(
+                np.minimum, self.confusion.T[sets.members, labels[rows.owners]], least.T
+            ).T
+        elif self.grouping:
+            near = rows.lists_own_group(self.grouping.groups)
+            least = np.where(near, self.grouping.within_group[..., None] * least, least)
+        errors = least * self.harm.T[sets.sizes].T * ~rows.held
+        if self.triage:
+            acted_on = self.confusions.T[rows.gravest(self.triage.gravity), labels].T
+            errors = np.where(self.triage.acts[..., None], acted_on, errors)
+        return np.asarray(errors)
+
+    def _with(self, amount: Any, share: Any, flag: Any) -> "Costs":
+        """These costs, with a function applied to each amount, each share and each flag."""
+        grouping, triage = self.grouping, self.triage
+        return Costs(
+            amount(self.miss),
+            amount(self.handling),
+            share(self.harm),
+            None if self.alarm is None else amount(self.alarm),
+            None if self.confusion is None else amount(self.confusion),
+            grouping and Grouping(grouping.groups, share(grouping[1]), amount(grouping[2])),
+            triage and Triage(triage.gravity, flag(triage.acts)),
+        )
+
     def stated(self, classes: Sequence[str], sizes: Sequence[int]) -> "StatedCosts":
-        """One person's costs, written out at the given sizes."""
         misses = zip(classes, self.miss.tolist(), strict=True)
         return StatedCosts(
             {name: miss for name, miss in misses if miss != 1},
             tuple(SizeCost(k, self.handling.item(k), self.harm.item(k)) for k in sizes if k != 1),
         )
+
+
+class Ledger:
+    """What M models' sets cost in all, under any costs.
+
+    Most of the formula is linear, so the outcomes are counted once, and many draws are cheap.
+    """
+
+    def __init__(self, labels: Ints, sets: Sets, weights: Floats) -> None:
+        """`weights` is (M, n): how often each model has each outcome."""
+        self._rows, self._weights = LabelledSets(labels, sets), weights
+        self._sizes = self._sum(weights, sets.sizes)
+        wrong = self._rows.wrong
+        self._alarms = self._sum(weights[:, self._rows.owners[wrong]], sets.members[wrong])
+        self._summaries: dict[Hashable, tuple[LabelledSets, Floats, Floats]] = {}
+
+    def totals(self, costs: Costs) -> Floats:
+        """(..., M)"""
+        errors, error_counts, further_groups = self._summary(costs)
+        linear = [(costs.handling, self._sizes), (costs.of_errors(errors), error_counts)]
+        if costs.alarm is not None:
+            linear.append((costs.alarm, self._alarms))
+        if costs.grouping:
+            linear.append((costs.grouping.further_group[..., None], further_groups))
+        products = (
+            counts.astype(prices.dtype, copy=False) @ prices.T[: counts.shape[1]]
+            for prices, counts in linear
+        )
+        return np.asarray(sum(products)).T
+
+    def _summary(self, costs: Costs) -> tuple[LabelledSets, Floats, Floats]:
+        """One outcome for each kind of error, each model's count of it, and its further groups."""
+        grouping, triage, rows = costs.grouping, costs.triage, self._rows
+        has_table = costs.confusion is not None
+        key = grouping and grouping.groups.tobytes(), triage and triage.gravity.tobytes(), has_table
+        if key not in self._summaries:
+            marks = [rows.labels, np.where(rows.held, -1, rows.sets.sizes)]
+            further = np.zeros(len(rows.labels), dtype=int)
+            if has_table:
+                marks.append(np.where(rows.held, -1, np.arange(len(rows.labels))))
+            if grouping:
+                marks.append(rows.lists_own_group(grouping.groups))
+                further = rows.further_groups(grouping.groups)
+            if triage:
+                marks.append(rows.gravest(triage.gravity))
+            shifted = [mark.astype(int) + 1 for mark in marks]
+            codes = np.ravel_multi_index(shifted, [mark.max(initial=0) + 1 for mark in shifted])
+            _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
+            counts = self._sum(self._weights, kinds)
+            self._summaries[key] = rows.select(firsts), counts, self._weights @ further[:, None]
+        return self._summaries[key]
+
+    @staticmethod
+    def _sum(weights: Floats, columns: Ints) -> Floats:
+        """(M, columns.max() + 1) Each model's weights, added up by column."""
+        width = int(columns.max(initial=-1)) + 1
+        places = columns + width * np.arange(len(weights))[:, None]
+        totals = np.bincount(places.ravel(), weights.ravel(), len(weights) * width)
+        return totals.astype(float).reshape(len(weights), width)
 
 
 def excess(mean_costs: Floats) -> Floats:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from hedgemeter.elicitation.costs import StatedCosts
 from hedgemeter.elicitation.paper.utility import EVERY_THETA, Interval
 from hedgemeter.elicitation.questions import Evidence
+from hedgemeter.schemas.costs import Costs
 
 DEFAULT_BATCH_SIZE = 20
 
@@ -32,7 +32,7 @@ class Options:
     """For `paper`: the utility per instance that a decided model may lose."""
     max_excess: float = 0.1
     """For `flexible`: the excess within which the recommendation is settled."""
-    costs: StatedCosts | None = None
+    costs: Costs | None = None
     """For `flexible`: the parts that are known, and so are not asked about."""
     earlier: tuple[Evidence, ...] = ()
     """For `flexible`: this person's answers in an earlier session, from `session.carried_over`."""
@@ -40,6 +40,14 @@ class Options:
     """For `flexible`: how many to ask though the choice seems sure, as by the prior alone."""
     min_coverage: float = 0.0
     min_class_coverage: dict[str, float] | None = None
+    order: tuple[str, ...] | None = None
+    """The classes, from mild to grave."""
+    groups: dict[str, tuple[str, ...]] | None = None
+    prevalence: dict[str, float] | None = None
+    """Each class's share of the cases in production."""
+    max_set_size: int | None = None
+    allow_empty: bool = True
+    language: str | None = None
     max_questions: int = 30
     max_batch_size: int = DEFAULT_BATCH_SIZE
     closeness: float = 0.1

@@ -5,6 +5,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from random import Random
 
+from hedgemeter.elicitation import stated
 from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.predictions import Floats
 from hedgemeter.elicitation.flexible import step as flexible
@@ -14,6 +15,7 @@ from hedgemeter.elicitation.paper import step as paper
 from hedgemeter.elicitation.paper.beliefs.noise import THETAS
 from hedgemeter.elicitation.questions import Answer
 from hedgemeter.elicitation.state import State
+from hedgemeter.errors import InvalidInput
 
 CHECKS = {"flexible": flexible.check, "paper": paper.check}
 STEPS = {"flexible": flexible.step, "paper": paper.step}
@@ -27,8 +29,23 @@ def default_utility(options: Options, dataset: Dataset | None) -> Utility:
 
 def begin(options: Options, dataset: Dataset | None) -> State:
     """The first state. Raises `InvalidInput` if the options allow no session on the data set."""
+    if dataset:
+        check_facts(options, dataset)
     CHECKS[options.utility](options, dataset)
     return plan(options, dataset, [])
+
+
+def check_facts(options: Options, dataset: Dataset) -> None:
+    """Raise `InvalidInput` if what the owner says of the classes does not fit the data set."""
+    if options.order and options.groups:
+        raise InvalidInput("Give the classes either an order or groups, not both.", "groups")
+    stated.gravity(options.order, dataset.classes)
+    stated.group_numbers(options.groups, dataset.classes)
+    if options.prevalence is not None:
+        counts = dataset.require_cells("prevalence").class_counts
+        stated.shares(options.prevalence, dataset.classes, counts)
+    if options.costs:
+        stated.as_arrays(options.costs, dataset.classes, options.order, options.groups)
 
 
 def plan(

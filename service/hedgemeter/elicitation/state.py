@@ -78,6 +78,8 @@ class Findings:
     draws: PackedDraws | None = None
     regret: float = 0.0
     """The 95th percentile of the leader's cost per instance less the best contender's."""
+    tailored_excess: float | None = None
+    """The tailored rule's expected excess over the informed rule, if it is a candidate."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from hedgemeter.schemas.common import about
-from hedgemeter.schemas.costs import ClassFloors, Costs
+from hedgemeter.schemas.costs import ClassFloors, Costs, Groups, Order
 
 Theta = Annotated[float, Meta(ge=1, le=3)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -61,6 +61,23 @@ MaxRegret = Annotated[
     Share, about("With `paper`, `choose_model` stops at this worst-case loss of mean utility.")
 ]
 MinCoverage = Annotated[Share, about("Never recommend a model whose coverage is lower.")]
+Prevalence = Annotated[
+    dict[str, Share] | None,
+    about(
+        "Each class's share of the cases in production, if the test set's shares differ. They sum "
+        "to 1. Scores, questions, floors and counts are weighted by them.",
+        {"bus": 0.1, "opel": 0.4, "saab": 0.4, "van": 0.1},
+    ),
+]
+MaxSetSize = Annotated[
+    Annotated[int, Meta(ge=1, le=1_000_000)] | None,
+    about("The longest list that the tailored rule may give. 1 gives single answers."),
+]
+AllowEmpty = Annotated[bool, about("Whether the tailored rule may give no answer.")]
+Language = Annotated[
+    Annotated[str, Meta(max_length=20)] | None,
+    about("What respondents read: `en`, `fr`, `de`, `es` or `pt`. Unset, the browser's.", "fr"),
+]
 MaxQuestions = Annotated[int, Meta(ge=1, le=200), about("Skips count.")]
 MaxBatchSize = Annotated[
     int,
@@ -98,6 +115,12 @@ class SessionOptions(Struct, kw_only=True):
     max_regret: MaxRegret | UnsetType = UNSET
     min_coverage: MinCoverage | UnsetType = UNSET
     min_class_coverage: ClassFloors | UnsetType = UNSET
+    order: Order | UnsetType = UNSET
+    groups: Groups | UnsetType = UNSET
+    prevalence: Prevalence | UnsetType = UNSET
+    max_set_size: MaxSetSize | UnsetType = UNSET
+    allow_empty: AllowEmpty | UnsetType = UNSET
+    language: Language | UnsetType = UNSET
     max_questions: MaxQuestions | UnsetType = UNSET
     max_batch_size: MaxBatchSize | UnsetType = UNSET
     closeness: Closeness | UnsetType = UNSET

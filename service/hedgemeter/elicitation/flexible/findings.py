@@ -65,6 +65,15 @@ def cost_draws(options: Options, state: State, classes: Sequence[str]) -> Costs:
     return Costs(miss, values[:, -2 * points : -points] @ weights, values[:, -points:] @ weights)
 
 
+def estimated_costs(options: Options, state: State, classes: Sequence[str]) -> Costs:
+    """The costs that best stand for the person, over any classes in any order."""
+    if state.findings is None:
+        return Costs.paper(state.interval.midpoint, len(classes))
+    if state.findings.draws is None:
+        return Costs.paper(state.estimate, len(classes))
+    return cost_draws(options, state, classes).median()
+
+
 def theta_probabilities(state: State) -> Floats:
     """The probability of each of `THETAS`, from a state's coarse density."""
     heights = np.frombuffer(state.density, np.uint8).repeat(len(THETAS) // len(state.density))

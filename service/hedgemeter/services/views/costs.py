@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import msgspec
-from msgspec import UNSET
 
 from hedgemeter.elicitation import costs as method
 from hedgemeter.elicitation.costs import StatedCosts
@@ -25,14 +24,7 @@ def stated(given: CostParts) -> StatedCosts:
 
 def shown(costs: StatedCosts) -> Costs:
     """Stated costs in their wire shape, where a part that is not stated is left out."""
-    sizes = [
-        SizeCost(
-            each.size,
-            UNSET if each.handling is None else each.handling,
-            UNSET if each.harm is None else each.harm,
-        )
-        for each in costs.sizes
-    ]
+    sizes = [SizeCost(each.size, each.handling, each.harm) for each in costs.sizes]
     return Costs(miss=dict(costs.miss), sizes=sizes)
 
 

@@ -5,6 +5,8 @@ from datetime import datetime
 from msgspec import Struct, field
 
 from hedgemeter.elicitation import session
+from hedgemeter.elicitation.state import Rate
+from hedgemeter.schemas.costs import Costs
 from hedgemeter.store.formats.codec import Codec
 
 Interval = tuple[float, float]
@@ -12,17 +14,6 @@ Tallies = tuple[tuple[int, bool, int], ...]
 Cell = tuple[int, bool]
 Trade = tuple[tuple[int, int | None, Cell, Cell], ...]
 Range = tuple[float, float, float]
-
-
-class SizeCost(Struct):
-    size: int
-    handling: float | None
-    harm: float | None
-
-
-class StatedCosts(Struct):
-    miss: dict[str, float]
-    sizes: tuple[SizeCost, ...]
 
 
 class Options(Struct):
@@ -45,10 +36,16 @@ class Options(Struct):
     instructions: str | None = None
     utility: str = "paper"
     max_excess: float = 0.1
-    costs: StatedCosts | None = None
+    costs: Costs | None = None
     earlier: tuple[tuple[Trade, str], ...] = ()
     min_class_coverage: dict[str, float] | None = None
     min_questions: int = 0
+    order: tuple[str, ...] | None = None
+    groups: dict[str, tuple[str, ...]] | None = None
+    prevalence: dict[str, float] | None = None
+    max_set_size: int | None = None
+    allow_empty: bool = True
+    language: str | None = None
 
 
 class Batch(Struct, omit_defaults=True):
@@ -80,9 +77,10 @@ class Findings(Struct):
     clipped: bool
     misses: tuple[tuple[int, Range, bool], ...]
     sizes: tuple[tuple[int, Range, Range, bool, bool], ...]
-    rates: tuple[tuple[int | None, int, float | None, float, float | None], ...]
+    rates: tuple[Rate, ...]
     draws: PackedDraws | None
     regret: float = 0.0
+    tailored_excess: float | None = None
 
 
 class State(Struct, omit_defaults=True):

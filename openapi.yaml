@@ -3240,7 +3240,6 @@ components:
             type: number
             minimum: 0
             maximum: 1000000000.0
-          default: {}
         sizes:
           description: From size 1, which has handling 0 and harm 1, values are linear
             between these, and level past the last. An unlisted size 0 has handling
@@ -3248,7 +3247,90 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/SizeCost'
-          default: []
+        confusion:
+          description: 'A cost matrix: by true class, and then by named class.'
+          examples:
+          - saab:
+              opel: 0.2
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: object
+              additionalProperties:
+                type: number
+                minimum: 0
+                maximum: 1000000000.0
+          - type: 'null'
+          default: null
+        alarm:
+          description: 'What it costs to name a class without cause. Default: 0.'
+          examples:
+          - bus: 0.5
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              minimum: 0
+              maximum: 1000000000.0
+          - type: 'null'
+          default: null
+        groups:
+          description: The classes of each group. A class that is in none is a group
+            by itself.
+          examples:
+          - cars:
+            - opel
+            - saab
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type: string
+          - type: 'null'
+          default: null
+        within_group:
+          description: The share of a miss that is left if a class of the true group
+            is named.
+          examples:
+          - 0.3
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1000000000.0
+          - type: 'null'
+          default: null
+        further_group:
+          description: The handling that each group after the first adds to a list.
+          examples:
+          - 0.2
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1000000000.0
+          - type: 'null'
+          default: null
+        order:
+          description: Every class, from mild to grave.
+          examples:
+          - - low
+            - mid
+            - high
+          anyOf:
+          - type: array
+            items:
+              type: string
+            minItems: 2
+          - type: 'null'
+          default: null
+        act_on_gravest:
+          description: Whether the gravest class listed is acted on. A set then costs
+            confusion(y, that class) even if it holds y, and an empty set counts as
+            the gravest class.
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
         low:
           description: The 5th percentile of each part.
           $ref: '#/components/schemas/CostParts'
@@ -3273,20 +3355,33 @@ components:
           maximum: 1000000
         handling:
           description: The work of dealing with it, right or wrong.
-          type: number
-          minimum: 0
-          maximum: 1000000000.0
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1000000000.0
+          - type: 'null'
+          default: null
         harm:
           description: The share of a miss that a wrong one still does.
-          type: number
-          minimum: 0
-          maximum: 1000000000.0
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1000000000.0
+          - type: 'null'
+          default: null
       required:
       - size
     CostParts:
       title: CostParts
-      description: A set of k costs handling(k), plus miss(y) × harm(k) if it leaves
-        out the true class y.
+      description: 'A set of k classes costs handling(k), plus the alarm of each wrong
+        class in it.
+
+
+        If it leaves out the true class y, it also costs harm(k) × the least confusion(y,
+        c) of its
+
+        classes c. A confusion that is not given is miss(y), which an empty set also
+        uses.'
       type: object
       properties:
         miss:
@@ -3297,7 +3392,6 @@ components:
             type: number
             minimum: 0
             maximum: 1000000000.0
-          default: {}
         sizes:
           description: From size 1, which has handling 0 and harm 1, values are linear
             between these, and level past the last. An unlisted size 0 has handling
@@ -3305,7 +3399,90 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/SizeCost'
-          default: []
+        confusion:
+          description: 'A cost matrix: by true class, and then by named class.'
+          examples:
+          - saab:
+              opel: 0.2
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: object
+              additionalProperties:
+                type: number
+                minimum: 0
+                maximum: 1000000000.0
+          - type: 'null'
+          default: null
+        alarm:
+          description: 'What it costs to name a class without cause. Default: 0.'
+          examples:
+          - bus: 0.5
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              minimum: 0
+              maximum: 1000000000.0
+          - type: 'null'
+          default: null
+        groups:
+          description: The classes of each group. A class that is in none is a group
+            by itself.
+          examples:
+          - cars:
+            - opel
+            - saab
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type: string
+          - type: 'null'
+          default: null
+        within_group:
+          description: The share of a miss that is left if a class of the true group
+            is named.
+          examples:
+          - 0.3
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1000000000.0
+          - type: 'null'
+          default: null
+        further_group:
+          description: The handling that each group after the first adds to a list.
+          examples:
+          - 0.2
+          anyOf:
+          - type: number
+            minimum: 0
+            maximum: 1000000000.0
+          - type: 'null'
+          default: null
+        order:
+          description: Every class, from mild to grave.
+          examples:
+          - - low
+            - mid
+            - high
+          anyOf:
+          - type: array
+            items:
+              type: string
+            minItems: 2
+          - type: 'null'
+          default: null
+        act_on_gravest:
+          description: Whether the gravest class listed is acted on. A set then costs
+            confusion(y, that class) even if it holds y, and an empty set counts as
+            the gravest class.
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
       required: []
     Untouched:
       title: Untouched
@@ -3983,6 +4160,68 @@ components:
               type: number
               minimum: 0
               maximum: 1
+          - type: 'null'
+        order:
+          description: Every class, from mild to grave.
+          examples:
+          - - low
+            - mid
+            - high
+          anyOf:
+          - type: array
+            items:
+              type: string
+            minItems: 2
+          - type: 'null'
+        groups:
+          description: The classes of each group. A class that is in none is a group
+            by itself.
+          examples:
+          - cars:
+            - opel
+            - saab
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type: string
+          - type: 'null'
+        prevalence:
+          description: Each class's share of the cases in production, if the test
+            set's shares differ. They sum to 1. Scores, questions, floors and counts
+            are weighted by them.
+          examples:
+          - bus: 0.1
+            opel: 0.4
+            saab: 0.4
+            van: 0.1
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              minimum: 0
+              maximum: 1
+          - type: 'null'
+        max_set_size:
+          description: The longest list that the tailored rule may give. 1 gives single
+            answers.
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 1000000
+          - type: 'null'
+        allow_empty:
+          description: Whether the tailored rule may give no answer.
+          type: boolean
+        language:
+          description: 'What respondents read: `en`, `fr`, `de`, `es` or `pt`. Unset,
+            the browser''s.'
+          examples:
+          - fr
+          anyOf:
+          - type: string
+            maxLength: 20
           - type: 'null'
         max_questions:
           description: Skips count.
@@ -5181,6 +5420,69 @@ components:
               type: number
               minimum: 0
               maximum: 1
+          - type: 'null'
+        order:
+          description: Every class, from mild to grave.
+          examples:
+          - - low
+            - mid
+            - high
+          anyOf:
+          - type: array
+            items:
+              type: string
+            minItems: 2
+          - type: 'null'
+        groups:
+          description: The classes of each group. A class that is in none is a group
+            by itself.
+          examples:
+          - cars:
+            - opel
+            - saab
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type: string
+          - type: 'null'
+        prevalence:
+          description: Each class's share of the cases in production, if the test
+            set's shares differ. They sum to 1. Scores, questions, floors and counts
+            are weighted by them.
+          examples:
+          - bus: 0.1
+            opel: 0.4
+            saab: 0.4
+            van: 0.1
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              minimum: 0
+              maximum: 1
+          - type: 'null'
+        max_set_size:
+          description: The longest list that the tailored rule may give. 1 gives single
+            answers.
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 1000000
+          - type: 'null'
+        allow_empty:
+          description: Whether the tailored rule may give no answer.
+          type: boolean
+          default: true
+        language:
+          description: 'What respondents read: `en`, `fr`, `de`, `es` or `pt`. Unset,
+            the browser''s.'
+          examples:
+          - fr
+          anyOf:
+          - type: string
+            maxLength: 20
           - type: 'null'
         max_questions:
           description: Skips count.

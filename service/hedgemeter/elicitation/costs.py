@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hedgemeter import wording
+from hedgemeter.class_names import class_name
 from hedgemeter.elicitation.data.predictions import Bools, Floats, Ints, Sets
 from hedgemeter.elicitation.paper.utility import ROUNDING, THETA_MAX, THETA_MIN, worth
 from hedgemeter.errors import InvalidInput
@@ -401,10 +401,12 @@ class StatedCosts:
 
 def class_indices(names: Collection[str], classes: Sequence[Hashable], field: str) -> list[int]:
     """The index of each named class. Raises `InvalidInput`, for `field`, if one is unknown."""
-    index_of = {str(name): index for index, name in enumerate(classes)} if names else {}
+    index_of = {class_name(name): index for index, name in enumerate(classes)} if names else {}
     for name in names:
         if name not in index_of:
-            known = wording.some_of(list(index_of), CLASSES_NAMED)
+            known = ", ".join(map(repr, list(index_of)[:CLASSES_NAMED]))
+            if len(index_of) > CLASSES_NAMED:
+                known += f" and {len(index_of) - CLASSES_NAMED} more"
             raise InvalidInput(f"There is no class {name!r}. The classes are {known}.", field)
     return [index_of[name] for name in names]
 

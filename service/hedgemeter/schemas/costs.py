@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-from hedgemeter.schemas.common import about
+from hedgemeter.schemas.common import ClassName, about
 
 Amount = Annotated[float, Meta(ge=0, le=1e9)]
 COSTS_EXAMPLE = {
@@ -21,11 +21,11 @@ ClassFloors = Annotated[
 
 
 Order = Annotated[
-    Annotated[tuple[str, ...], Meta(min_length=2)] | None,
+    Annotated[tuple[ClassName, ...], Meta(min_length=2)] | None,
     about("Every class, from mild to grave.", ["low", "mid", "high"]),
 ]
 Groups = Annotated[
-    dict[str, tuple[str, ...]] | None,
+    dict[str, tuple[ClassName, ...]] | None,
     about(
         "The classes of each group. A class that is in none is a group by itself.",
         {"cars": ["opel", "saab"]},

@@ -3986,7 +3986,8 @@ components:
       - data
     EventData:
       title: EventData
-      description: The study as the event left it.
+      description: The study as it stood when the event was noticed, a moment after
+        it happened.
       type: object
       properties:
         study_id:
@@ -4336,6 +4337,29 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Recommendation'
           - type: 'null'
+        model:
+          description: Today's advice. In a follow-up it can be to keep the `incumbent`.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        incumbent:
+          description: In a follow-up, the model that is deployed.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        adopted:
+          description: The latest adopted decision.
+          anyOf:
+          - $ref: '#/components/schemas/DecisionSummary'
+          - type: 'null'
+          default: null
+        advice_differs:
+          description: Whether today's advice is another model, or another rule, than
+            was adopted.
+          type: boolean
+          default: false
         invite_url:
           description: The link to send to the panel. Only for a key that may write.
           type: string
@@ -4370,6 +4394,12 @@ components:
           type: array
           items:
             type: string
+        settings_revision:
+          description: It grows with each change of the settings.
+          examples:
+          - 1
+          type: integer
+          default: 1
         invitation:
           description: Only for a key.
           $ref: '#/components/schemas/Invitation'
@@ -4401,6 +4431,59 @@ components:
       - members_next
       - awaited
       - follow_ups
+    DecisionSummary:
+      title: DecisionSummary
+      description: A decision that was adopted.
+      type: object
+      properties:
+        id:
+          examples:
+          - 0664a3c1f0a9b25d0c7e41b98a3f
+          type: string
+        study_id:
+          examples:
+          - 0664a3c1f0a9b25d0c7e41b98a3f
+          type: string
+        dataset_id:
+          examples:
+          - 0664a3c1f0a9b25d0c7e41b98a3f
+          type: string
+        model:
+          description: The candidate to deploy.
+          examples:
+          - tailored
+          type: string
+        has_rule:
+          description: Whether `…/decisions/{id}/rule` has a rule.
+          type: boolean
+        counted:
+          type: integer
+        note:
+          description: The owner's own words, for the record.
+          anyOf:
+          - type: string
+            maxLength: 4000
+          - type: 'null'
+        adopted_at:
+          type: string
+          format: date-time
+        key:
+          description: The fingerprint of the API key that was used.
+          examples:
+          - 9f2c41d7
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - id
+      - study_id
+      - dataset_id
+      - model
+      - has_rule
+      - counted
+      - note
+      - adopted_at
+      - key
     StudyMember:
       title: StudyMember
       description: One person's session in a study.
@@ -4472,6 +4555,10 @@ components:
           description: Whether that is over 10%, or a study's `max_excess`.
           type: boolean
           default: false
+        person_id:
+          description: The same in a study and all its follow-ups.
+          type: string
+          default: ''
         simulated:
           description: Whether a program gave the answers, as in the demo.
           type: boolean
@@ -4596,6 +4683,29 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Recommendation'
           - type: 'null'
+        model:
+          description: Today's advice. In a follow-up it can be to keep the `incumbent`.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        incumbent:
+          description: In a follow-up, the model that is deployed.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        adopted:
+          description: The latest adopted decision.
+          anyOf:
+          - $ref: '#/components/schemas/DecisionSummary'
+          - type: 'null'
+          default: null
+        advice_differs:
+          description: Whether today's advice is another model, or another rule, than
+            was adopted.
+          type: boolean
+          default: false
         invite_url:
           description: The link to send to the panel. Only for a key that may write.
           type: string
@@ -4646,6 +4756,51 @@ components:
           - type: string
             maxLength: 2000
           - type: 'null'
+        options:
+          $ref: '#/components/schemas/OptionsChange'
+        settings_revision:
+          description: The one that you read. If the study has a later one, you get
+            409.
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+      required: []
+      additionalProperties: false
+    OptionsChange:
+      title: OptionsChange
+      description: The options that a running study can change, since they change
+        no answer. Null clears one.
+      type: object
+      properties:
+        min_coverage:
+          anyOf:
+          - description: Never recommend a model whose coverage is lower.
+            type: number
+            minimum: 0
+            maximum: 1
+          - type: 'null'
+        min_class_coverage:
+          description: Never recommend a model whose coverage of one of these classes
+            is lower.
+          examples:
+          - saab: 0.9
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              minimum: 0
+              maximum: 1
+          - type: 'null'
+        prevalence:
+          description: Each class's share in production.
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              minimum: 0
+              maximum: 1
+          - type: 'null'
       required: []
       additionalProperties: false
     NewFollowUp:
@@ -4654,8 +4809,12 @@ components:
         as in the first.
       type: object
       properties:
+        dataset_id:
+          description: It must have the same classes.
+          type: string
+          minLength: 1
         name:
-          description: Shown to the people who are invited, too.
+          description: 'Default: the first study''s, with a number.'
           examples:
           - Triage
           anyOf:
@@ -4676,10 +4835,11 @@ components:
           - type: string
             maxLength: 2000
           - type: 'null'
-        dataset_id:
-          description: It must have the same classes.
-          type: string
-          minLength: 1
+        incumbent:
+          description: 'The candidate that is deployed. Default: the adopted one.'
+          anyOf:
+          - type: string
+          - type: 'null'
       required:
       - dataset_id
       additionalProperties: false
@@ -4712,6 +4872,11 @@ components:
           - type: string
             format: date-time
           - type: 'null'
+        disabled:
+          description: Whether the receiver replied 410. Set `webhook_url` again to
+            go on.
+          type: boolean
+          default: false
       required:
       - delivered
       - pending
@@ -4918,11 +5083,11 @@ components:
       additionalProperties: false
     NewMember:
       title: NewMember
-      description: A person who joins. Two people may have one name.
+      description: A person who joins.
       type: object
       properties:
         respondent:
-          description: The name. An invitation needs one.
+          description: An invitation needs a name that is not taken.
           anyOf:
           - type: string
             maxLength: 200
@@ -5195,6 +5360,25 @@ components:
           examples:
           - 10
           type: integer
+        question_range:
+          description: The fewest and the most that nine people in ten are asked.
+          examples:
+          - - 6
+            - 20
+          type: array
+          items:
+            type: integer
+          default: []
+        has_questions:
+          description: False if a session would end at once.
+          type: boolean
+          default: true
+        language:
+          description: Null if pages follow the browser.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
       required:
       - name
       - instructions
@@ -5250,6 +5434,29 @@ components:
         costs:
           description: 'The panel''s typical costs: the median of each part.'
           $ref: '#/components/schemas/Costs'
+        incumbent:
+          description: The one that was named, or else adopted.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        waiting:
+          description: In a follow-up, how many of the earlier study's people have
+            yet to finish.
+          examples:
+          - 0
+          type: integer
+          default: 0
+        degraded:
+          description: Whether the incumbent is clearly worse than when it was chosen.
+          type: boolean
+          default: false
+        decline:
+          description: Null unless the incumbent was chosen on another data set.
+          anyOf:
+          - $ref: '#/components/schemas/Decline'
+          - type: 'null'
+          default: null
         switch:
           description: Whether the gain beats the sampling noise. Null without an
             incumbent.
@@ -5287,6 +5494,37 @@ components:
       - costs
       - untouched
       - follow_up_advised
+    Decline:
+      title: Decline
+      description: The incumbent on this data set, beside the one on which it was
+        chosen, at the same costs.
+      type: object
+      properties:
+        dataset_id:
+          examples:
+          - 0664a3c1f0a9b25d0c7e41b98a3f
+          description: The one on which it was chosen.
+          type: string
+        cost_then:
+          description: Per instance.
+          examples:
+          - 0.19
+          type: number
+        cost_now:
+          description: Per instance.
+          examples:
+          - 0.21
+          type: number
+        standard_error:
+          description: Of the difference.
+          examples:
+          - 0.02
+          type: number
+      required:
+      - dataset_id
+      - cost_then
+      - cost_now
+      - standard_error
     Challenge:
       title: Challenge
       description: The best other candidate, against the model that is deployed now.

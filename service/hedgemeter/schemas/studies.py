@@ -1,14 +1,15 @@
 """Studies: a data set, the people who answer on it, and what they should deploy."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from hedgemeter.schemas.common import Cursor, Id, Moment, about
-from hedgemeter.schemas.costs import Costs
+from hedgemeter.schemas.costs import ClassFloors, Costs
+from hedgemeter.schemas.datasets import Classes, Dataset
 from hedgemeter.schemas.decisions import Recommendation
 from hedgemeter.schemas.groups import Member, WorstCase
-from hedgemeter.schemas.options import Instructions, Name, SessionOptions
+from hedgemeter.schemas.options import Instructions, MinCoverage, Name, SessionOptions, Share
 
 MAX_MEMBERS = 10_000
 DEFAULT_LIMIT = 1000
@@ -21,6 +22,12 @@ WebhookUrl = Annotated[
 ]
 Limit = Annotated[int, Meta(ge=0, le=MAX_MEMBERS), about("How many people the invitation admits.")]
 Losing = Annotated[int, about("How many of the counted lose by the recommendation.", 0)]
+KeyFingerprint = Annotated[
+    str | None, about("The fingerprint of the API key that was used.", "9f2c41d7")
+]
+Note = Annotated[
+    Annotated[str, Meta(max_length=4000)] | None, about("The owner's own words, for the record.")
+]
 InvitationStatus = Literal["open", "closed", "full"]
 MemberFilter = Literal["counted", "not_counted", "losing"]
 
@@ -36,18 +43,39 @@ class NewStudy(Struct, kw_only=True, forbid_unknown_fields=True):
     invitation_limit: Limit = DEFAULT_LIMIT
 
 
+class OptionsChange(Struct, kw_only=True, forbid_unknown_fields=True):
+    """The options that a running study can change, since they change no answer. Null clears one."""
+
+    min_coverage: MinCoverage | None | UnsetType = UNSET
+    min_class_coverage: ClassFloors | UnsetType = UNSET
+    prevalence: (
+        Annotated[dict[str, Share] | None, about("Each class's share in production.")] | UnsetType
+    ) = UNSET
+
+
 class StudyChange(Struct, kw_only=True, forbid_unknown_fields=True):
     """What to change. New instructions are for those who join from now on."""
 
     name: Title | UnsetType = UNSET
     instructions: Instructions | UnsetType = UNSET
     webhook_url: WebhookUrl | UnsetType = UNSET
+    options: OptionsChange | UnsetType = UNSET
+    settings_revision: Annotated[
+        int | None, about("The one that you read. If the study has a later one, you get 409.")
+    ] = None
 
 
-class NewFollowUp(StudyChange, kw_only=True, forbid_unknown_fields=True):
+class NewFollowUp(Struct, kw_only=True, forbid_unknown_fields=True):
     """A study of other models, by the same people. What is left out is as in the first."""
 
     dataset_id: Annotated[DatasetId, about("It must have the same classes.")]
+    name: Annotated[Title, about("Default: the first study's, with a number.")] | UnsetType = UNSET
+    instructions: Instructions | UnsetType = UNSET
+    webhook_url: WebhookUrl | UnsetType = UNSET
+    incumbent: (
+        Annotated[str | None, about("The candidate that is deployed. Default: the adopted one.")]
+        | UnsetType
+    ) = UNSET
 
 
 class InvitationChange(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -58,9 +86,11 @@ class InvitationChange(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class NewMember(Struct, forbid_unknown_fields=True):
-    """A person who joins. Two people may have one name."""
+    """A person who joins."""
 
-    respondent: Annotated[Name | None, about("The name. An invitation needs one.")] = None
+    respondent: Annotated[Name | None, about("An invitation needs a name that is not taken.")] = (
+        None
+    )
 
 
 class MemberChange(Struct, forbid_unknown_fields=True):
@@ -90,11 +120,17 @@ class Welcome(Struct):
     instructions: str | None
     status: InvitationStatus
     expected_questions: Annotated[int, about("About how many a person is asked.", 10)]
+    question_range: Annotated[
+        list[int], about("The fewest and the most that nine people in ten are asked.", [6, 20])
+    ] = field(default_factory=list)
+    has_questions: Annotated[bool, about("False if a session would end at once.")] = True
+    language: Annotated[str | None, about("Null if pages follow the browser.")] = None
 
 
 class StudyMember(Member, kw_only=True):
     """One person's session in a study."""
 
+    person_id: Annotated[str, about("The same in a study and all its follow-ups.")] = ""
     simulated: Annotated[bool, about("Whether a program gave the answers, as in the demo.")] = False
     respondent_url: (
         Annotated[str, about("The person's own link. Only for a key that may write.")] | UnsetType
@@ -106,6 +142,20 @@ class MemberPage(Struct):
 
     members: list[StudyMember]
     next: Cursor
+
+
+class DecisionSummary(Struct, kw_only=True):
+    """A decision that was adopted."""
+
+    id: Id
+    study_id: Id
+    dataset_id: Id
+    model: Annotated[str, about("The candidate to deploy.", "tailored")]
+    has_rule: Annotated[bool, about("Whether `…/decisions/{id}/rule` has a rule.")]
+    counted: int
+    note: Note
+    adopted_at: Moment
+    key: KeyFingerprint
 
 
 class StudySummary(Struct, kw_only=True):
@@ -126,6 +176,14 @@ class StudySummary(Struct, kw_only=True):
     ]
     losing: Losing
     recommendation: Annotated[Recommendation | None, about("Null until somebody counts.")]
+    model: Annotated[
+        str | None, about("Today's advice. In a follow-up it can be to keep the `incumbent`.")
+    ] = None
+    incumbent: Annotated[str | None, about("In a follow-up, the model that is deployed.")] = None
+    adopted: Annotated[DecisionSummary | None, about("The latest adopted decision.")] = None
+    advice_differs: Annotated[
+        bool, about("Whether today's advice is another model, or another rule, than was adopted.")
+    ] = False
     invite_url: (
         Annotated[str, about("The link to send to the panel. Only for a key that may write.")]
         | UnsetType
@@ -145,6 +203,7 @@ class Study(StudySummary, kw_only=True):
     members_next: Annotated[str | None, about("Pass it as `after` to list the other members.")]
     awaited: Annotated[int, about("In a new follow-up, how many members are yet to be added.", 0)]
     follow_ups: Annotated[list[str], about("The ids of the studies that continue this one.")]
+    settings_revision: Annotated[int, about("It grows with each change of the settings.", 1)] = 1
     invitation: Annotated[Invitation, about("Only for a key.")] | UnsetType = UNSET
     webhook_url: Annotated[str | None, about("Only for a key that may write.")] | UnsetType = UNSET
     webhook_secret: (
@@ -169,6 +228,15 @@ class Challenge(Struct):
     needed_gain: Annotated[float, about("The gain that would beat the noise.", 0.05)]
 
 
+class Decline(Struct):
+    """The incumbent on this data set, beside the one on which it was chosen, at the same costs."""
+
+    dataset_id: Annotated[Id, about("The one on which it was chosen.")]
+    cost_then: Annotated[float, about("Per instance.", 0.19)]
+    cost_now: Annotated[float, about("Per instance.", 0.21)]
+    standard_error: Annotated[float, about("Of the difference.", 0.02)]
+
+
 class Advice(Struct, kw_only=True):
     """What the panel should deploy, judged by the answers that it has given."""
 
@@ -181,6 +249,16 @@ class Advice(Struct, kw_only=True):
     recommendation: Annotated[Recommendation, about("The best candidate, whatever is deployed.")]
     worst_case: WorstCase
     costs: Annotated[Costs, about("The panel's typical costs: the median of each part.")]
+    incumbent: Annotated[str | None, about("The one that was named, or else adopted.")] = None
+    waiting: Annotated[
+        int, about("In a follow-up, how many of the earlier study's people have yet to finish.", 0)
+    ] = 0
+    degraded: Annotated[
+        bool, about("Whether the incumbent is clearly worse than when it was chosen.")
+    ] = False
+    decline: Annotated[
+        Decline | None, about("Null unless the incumbent was chosen on another data set.")
+    ] = None
     switch: Annotated[
         bool | None, about("Whether the gain beats the sampling noise. Null without an incumbent.")
     ] = None
@@ -199,6 +277,71 @@ class Advice(Struct, kw_only=True):
     ]
 
 
+class NewDecision(Struct, kw_only=True, forbid_unknown_fields=True):
+    """The advice to adopt: by default, today's on the study's own data set."""
+
+    dataset_id: Annotated[DatasetId | None, about("To adopt a judgement of other models.")] = None
+    incumbent: Annotated[str | None, about("As in that judgement.")] = None
+    model: Annotated[
+        str | None, about("The model that you were advised. If that has changed, you get 409.")
+    ] = None
+    revision: Annotated[
+        int | None, about("The study's, as you read it. If it has a later one, you get 409.")
+    ] = None
+    note: Note = None
+
+
+class AdoptedDecision(DecisionSummary, kw_only=True):
+    """A decision with all that it rested on. It never changes, but a deleted person's name goes."""
+
+    study_name: str | None
+    advice: Advice
+    dataset: Dataset
+    dataset_digest: Annotated[str, about("SHA-256 of the predictions as they are stored.")]
+    classes: Annotated[Classes | None, about("How each candidate served each class.")]
+    options: SessionOptions
+    members: Annotated[list[StudyMember], about("Everybody, whether they counted or not.")]
+    version: Annotated[str, about("The release of Hedgemeter that gave the advice.")]
+
+
+class DecisionList(Struct):
+    """A study's adopted decisions, newest first."""
+
+    decisions: list[DecisionSummary]
+
+
+class SettingChange(Struct):
+    """A setting before and after. Both are null for a link, a secret or a webhook's address."""
+
+    setting: Annotated[str, about("Its name.", "min_coverage")]
+    old: Any = None
+    new: Any = None
+
+
+class HistoryEntry(Struct, kw_only=True):
+    """Something that an owner did to a study."""
+
+    at: Moment
+    kind: Literal[
+        "opened", "changed", "left_out", "taken_back", "deleted", "adopted", "followed_up"
+    ]
+    key: KeyFingerprint
+    summary: Annotated[str, about("In plain words.", "Left out nurse 2.")]
+    session_id: Annotated[str | None, about("The member that it is about.")] = None
+    respondent: Annotated[str | None, about("Null once that person has been deleted.")] = None
+    changes: list[SettingChange] = field(default_factory=list)
+    decision_id: str | None = None
+    model: Annotated[str | None, about("The one that was adopted.")] = None
+    follow_up_id: str | None = None
+
+
+class History(Struct):
+    """What was done to a study, newest first."""
+
+    history: list[HistoryEntry]
+    next: Cursor
+
+
 class Deliveries(Struct):
     """How far a study's events have reached its webhook."""
 
@@ -207,10 +350,13 @@ class Deliveries(Struct):
     failures: Annotated[int, about("How many attempts in a row have failed.", 0)]
     last_error: str | None
     next_attempt_at: Moment | None
+    disabled: Annotated[
+        bool, about("Whether the receiver replied 410. Set `webhook_url` again to go on.")
+    ] = False
 
 
 class EventData(Struct, kw_only=True):
-    """The study as the event left it."""
+    """The study as it stood when the event was noticed, a moment after it happened."""
 
     study_id: Id
     counted: int

@@ -13,7 +13,7 @@ from hedgemeter.store.formats.sessions import EVENTS
 from hedgemeter.store.formats.studies import CHANGES
 
 DATASETS, SESSIONS, LABEL_STUDIO = "datasets", "sessions", "label-studio"
-IDEMPOTENCY_KEYS = "idempotency-keys"
+IDEMPOTENCY_KEYS, SIGN_OUTS = "idempotency-keys", "sign-outs"
 STUDIES, STUDY_NOTES, OUTBOX, DELIVERIES = "studies", "study-notes", "outbox", "deliveries"
 
 
@@ -64,6 +64,10 @@ COLLECTIONS = {
     IDEMPOTENCY_KEYS: Collection(
         "idempotency key",
         expiry=Expiry(0, lambda entry: RESERVATIONS.decode(entry).at, timedelta(1)),
+    ),
+    SIGN_OUTS: Collection(
+        "sign-out",
+        expiry=Expiry(0, lambda entry: datetime.fromisoformat(entry.decode()), timedelta(1)),
     ),
 }
 """Each comes after its owners."""

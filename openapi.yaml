@@ -2995,9 +2995,12 @@ components:
       type: object
       properties:
         model:
+          description: An uploaded model, or `tailored` for the rule.
+          examples:
+          - lac_95
           type: string
         settled:
-          description: Whether what is known of the costs supports the choice.
+          description: Whether the choice is firm. If not, `doubts` say why.
           type: boolean
         excess:
           description: How much more it is expected to cost than the best candidate,
@@ -3049,6 +3052,39 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ClassMisses'
+        doubts:
+          description: Why it is not settled.
+          type: array
+          items:
+            $ref: '#/components/schemas/Doubt'
+          default: []
+        compromise:
+          description: Whether every member of the panel would be better served by
+            another choice.
+          type: boolean
+          default: false
+        candidates:
+          description: Every candidate in 1,000 cases, also those ruled out.
+          type: array
+          items:
+            $ref: '#/components/schemas/PlainCounts'
+          default: []
+        ruled_out:
+          type: array
+          items:
+            $ref: '#/components/schemas/RuledOut'
+          default: []
+        floor_costs:
+          type: array
+          items:
+            $ref: '#/components/schemas/FloorCost'
+          default: []
+        tailored:
+          description: Null unless the tailored rule is among the candidates.
+          anyOf:
+          - $ref: '#/components/schemas/RuleEvidence'
+          - type: 'null'
+          default: null
       required:
       - model
       - settled
@@ -3064,14 +3100,16 @@ components:
       - differences
     Rival:
       title: Rival
-      description: How the recommended model compares with another, at the typical
+      description: How the recommended model compares with another, at the estimated
         costs or the middle θ.
       type: object
       properties:
         model:
           type: string
         lead:
-          description: How much less the recommended one costs per instance.
+          description: How much less the recommended one costs per instance on these
+            rows. It is negative if the other looks cheaper, but only by what luck
+            could explain.
           examples:
           - 0.02
           type: number
@@ -3188,6 +3226,124 @@ components:
       - missed
       - coverage
       - runner_up_missed
+    Doubt:
+      title: Doubt
+      description: A reason why a recommendation is not settled.
+      type: object
+      properties:
+        code:
+          description: More answers can remove `unsure_costs` and `few_finished`,
+            but not the others.
+          enum:
+          - few_finished
+          - few_rows
+          - no_answers
+          - one_candidate
+          - unsure_costs
+        message:
+          description: The reason and its remedy, in plain words.
+          type: string
+      required:
+      - code
+      - message
+    RuledOut:
+      title: RuledOut
+      description: A candidate that breaks a floor or a limit.
+      type: object
+      properties:
+        model:
+          type: string
+        option:
+          enum:
+          - allow_empty
+          - max_set_size
+          - min_class_coverage
+          - min_coverage
+        label:
+          description: The class, if the floor is for one.
+          anyOf:
+          - type: string
+          - type: 'null'
+        message:
+          description: In plain words.
+          examples:
+          - lac_90 covers 84.6% of 'saab', and the floor is 90%.
+          type: string
+      required:
+      - model
+      - option
+      - label
+      - message
+    FloorCost:
+      title: FloorCost
+      description: What one floor on coverage costs.
+      type: object
+      properties:
+        label:
+          description: The class, or null for `min_coverage`.
+          anyOf:
+          - type: string
+          - type: 'null'
+        floor:
+          type: number
+        excess:
+          description: How much more the choice costs with it than without, as a share.
+          examples:
+          - 0.04
+          type: number
+      required:
+      - label
+      - floor
+      - excess
+    RuleEvidence:
+      title: RuleEvidence
+      description: How the tailored rule does on rows that did not calibrate it.
+      type: object
+      properties:
+        per_thousand:
+          $ref: '#/components/schemas/PlainCounts'
+        over_best_model:
+          description: Over the best uploaded model. Null if none competes.
+          anyOf:
+          - $ref: '#/components/schemas/Gain'
+          - type: 'null'
+        over_usual_95:
+          description: Over plain conformal sets with 95% coverage, from the same
+            probabilities.
+          $ref: '#/components/schemas/Gain'
+      required:
+      - per_thousand
+      - over_best_model
+      - over_usual_95
+    Gain:
+      title: Gain
+      description: What the tailored rule gains over another predictor. A loss is
+        negative.
+      type: object
+      properties:
+        other:
+          description: What that predictor does in 1,000 cases.
+          $ref: '#/components/schemas/PlainCounts'
+        fewer_missed:
+          description: In 1,000 cases.
+          examples:
+          - 12.5
+          type: number
+        fewer_hedged:
+          description: Sets of several classes, in 1,000 cases.
+          examples:
+          - -40
+          type: number
+        saving:
+          description: The share of the other's cost that the rule saves.
+          examples:
+          - 0.2
+          type: number
+      required:
+      - other
+      - fewer_missed
+      - fewer_hedged
+      - saving
     KnownCosts:
       title: KnownCosts
       description: Costs to rank the models by.
@@ -3789,7 +3945,7 @@ components:
           - type: 'null'
           default: null
         loses:
-          description: Whether that is over 10%, or a study's `max_excess`.
+          description: Whether that is over `max_excess`.
           type: boolean
           default: false
       required:
@@ -4552,7 +4708,7 @@ components:
           - type: 'null'
           default: null
         loses:
-          description: Whether that is over 10%, or a study's `max_excess`.
+          description: Whether that is over `max_excess`.
           type: boolean
           default: false
         person_id:

@@ -1,8 +1,8 @@
 """Which model to deploy, and the evidence for it."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from hedgemeter.schemas.common import about
 
@@ -17,10 +17,17 @@ Excess = Annotated[
 
 
 class Rival(Struct):
-    """How the recommended model compares with another, at the typical costs or the middle θ."""
+    """How the recommended model compares with another, at the estimated costs or the middle θ."""
 
     model: str
-    lead: Annotated[float, about("How much less the recommended one costs per instance.", 0.02)]
+    lead: Annotated[
+        float,
+        about(
+            "How much less the recommended one costs per instance on these rows. It is negative "
+            "if the other looks cheaper, but only by what luck could explain.",
+            0.02,
+        ),
+    ]
     standard_error: Annotated[float, about("Of the lead, paired over the rows.", 0.006)]
     too_close_to_call: Annotated[bool, about("Whether the lead is at most 1.96 standard errors.")]
     excess: Excess
@@ -62,11 +69,63 @@ class ClassMisses(Struct):
     runner_up_missed: int | None
 
 
+class Doubt(Struct):
+    """A reason why a recommendation is not settled."""
+
+    code: Annotated[
+        Literal["one_candidate", "no_answers", "unsure_costs", "few_finished", "few_rows"],
+        about("More answers can remove `unsure_costs` and `few_finished`, but not the others."),
+    ]
+    message: Annotated[str, about("The reason and its remedy, in plain words.")]
+
+
+class RuledOut(Struct):
+    """A candidate that breaks a floor or a limit."""
+
+    model: str
+    option: Literal["min_coverage", "min_class_coverage", "max_set_size", "allow_empty"]
+    label: Annotated[str | None, about("The class, if the floor is for one.")]
+    message: Annotated[
+        str, about("In plain words.", "lac_90 covers 84.6% of 'saab', and the floor is 90%.")
+    ]
+
+
+class FloorCost(Struct):
+    """What one floor on coverage costs."""
+
+    label: Annotated[str | None, about("The class, or null for `min_coverage`.")]
+    floor: float
+    excess: Annotated[
+        float, about("How much more the choice costs with it than without, as a share.", 0.04)
+    ]
+
+
+class Gain(Struct):
+    """What the tailored rule gains over another predictor. A loss is negative."""
+
+    other: Annotated[PlainCounts, about("What that predictor does in 1,000 cases.")]
+    fewer_missed: Annotated[float, about("In 1,000 cases.", 12.5)]
+    fewer_hedged: Annotated[float, about("Sets of several classes, in 1,000 cases.", -40)]
+    saving: Annotated[float, about("The share of the other's cost that the rule saves.", 0.2)]
+
+
+class RuleEvidence(Struct):
+    """How the tailored rule does on rows that did not calibrate it."""
+
+    per_thousand: PlainCounts
+    over_best_model: Annotated[
+        Gain | None, about("Over the best uploaded model. Null if none competes.")
+    ]
+    over_usual_95: Annotated[
+        Gain, about("Over plain conformal sets with 95% coverage, from the same probabilities.")
+    ]
+
+
 class Recommendation(Struct):
     """The model to deploy: for a session, a group, a study, an interval of θ or known costs."""
 
-    model: str
-    settled: Annotated[bool, about("Whether what is known of the costs supports the choice.")]
+    model: Annotated[str, about("An uploaded model, or `tailored` for the rule.", "lac_95")]
+    settled: Annotated[bool, about("Whether the choice is firm. If not, `doubts` say why.")]
     excess: Excess
     max_regret: Annotated[
         float,
@@ -90,3 +149,45 @@ class Recommendation(Struct):
         list[ClassMisses],
         about("Up to three classes whose misses part it most from the runner-up."),
     ]
+    doubts: Annotated[list[Doubt], about("Why it is not settled.")] = field(default_factory=list)
+    compromise: Annotated[
+        bool, about("Whether every member of the panel would be better served by another choice.")
+    ] = False
+    candidates: Annotated[
+        list[PlainCounts], about("Every candidate in 1,000 cases, also those ruled out.")
+    ] = field(default_factory=list)
+    ruled_out: list[RuledOut] = field(default_factory=list)
+    floor_costs: list[FloorCost] = field(default_factory=list)
+    tailored: Annotated[
+        RuleEvidence | None, about("Null unless the tailored rule is among the candidates.")
+    ] = None
+
+
+class WorstCase(Struct):
+    """The model whose worst regret for any member is least. One member can decide it."""
+
+    model: str
+    max_regret: float
+
+
+class Challenge(Struct):
+    """The best other candidate, against the model that is deployed now."""
+
+    incumbent: Annotated[str, about("Its name, or `adopted` for a rule that was adopted.")]
+    challenger: Annotated[str | None, about("Null if there is no other candidate.")]
+    gain: Annotated[float, about("The share of the incumbent's cost that a switch saves.", 0.08)]
+    standard_error: Annotated[float, about("Of the gain, from the size of the test set.", 0.02)]
+    needed_gain: Annotated[float, about("The gain that would beat the noise.", 0.05)]
+
+
+class Decline(Struct):
+    """The deployed model on new rows, against the rows on which it was chosen."""
+
+    clearly_worse: Annotated[
+        bool, about("Whether its cost has risen by more than `max_excess`, and beyond noise.")
+    ]
+    rise: Annotated[float, about("In its cost, as a share. A fall is negative.", 0.02)]
+    standard_error: Annotated[float, about("Of the rise.", 0.05)]
+    then: PlainCounts
+    now: PlainCounts
+    message: Annotated[str, about("The comparison in plain words, with the class that fell most.")]

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from hedgemeter.schemas.common import Id, Interval, Status, about
 from hedgemeter.schemas.decisions import Recommendation
+from hedgemeter.schemas.decisions import WorstCase as WorstCase
 
 Exclusion = Literal[
     "unfinished", "inconsistent", "uninformative", "untrusted", "superseded", "left_out"
@@ -45,14 +46,7 @@ class Member(Struct, gc=False):
             "How much more the recommendation costs this person than their own model does.", 0.03
         ),
     ] = None
-    loses: Annotated[bool, about("Whether that is over 10%, or a study's `max_excess`.")] = False
-
-
-class WorstCase(Struct):
-    """The model whose worst regret for any member is least. One member can decide it."""
-
-    model: str
-    max_regret: float
+    loses: Annotated[bool, about("Whether that is over `max_excess`.")] = False
 
 
 class Group(Struct):

@@ -204,3 +204,14 @@ def test_a_respondent_is_blind_until_the_end(client, dataset):
     assert body(final)["interval"] == ended["interval"]
     assert keys(final.json | {"result": None}) <= BLIND | {"interval", "beta", "gamma", "estimate"}
     assert not re.search("precise|bold|wary", final.text)
+
+
+def test_a_proxys_password_hides_neither_the_cookie_nor_a_key(client):
+    browser = client.application.test_client()
+    browser.environ_base["HTTP_AUTHORIZATION"] = "Basic b3duZXI6cGFzc3dvcmQ="
+    assert problem(browser.get("/v1/studies"), 401)
+    assert problem(browser.get("/v1/studies", headers={"Hedgemeter-Key": "wrong"}), 401)
+    assert body(browser.get("/v1/studies", headers={"Hedgemeter-Key": KEY}))
+    assert browser.post("/console/sign-in", headers={"Hedgemeter-Key": KEY}).status_code == 204
+    assert body(browser.get("/v1/studies"))
+    assert problem(browser.get("/v1/studies", headers={"Authorization": "Bearer wrong"}), 401)

@@ -3,20 +3,24 @@
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from enum import Enum, auto
+from hashlib import sha256
 from hmac import compare_digest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flask import Flask, current_app, g, request
 from werkzeug.exceptions import Forbidden, Unauthorized
 
 from hedgemeter.api import cookie
-from hedgemeter.api.blueprint import Route
 from hedgemeter.api.context import root_url, service
 from hedgemeter.elicitation.session import Session
 from hedgemeter.errors import NotFound
 from hedgemeter.services.studies.logs import Study
 
 READING = ("GET", "HEAD")
+KEY_HEADER = "Hedgemeter-Key"
+"""For callers behind a proxy that uses `Authorization` for a password of its own."""
+
+Route = Callable[..., Any]
 
 
 class Role(Enum):
@@ -117,11 +121,7 @@ def same_secret(given: str, expected: str) -> bool:
 def _caller_among(roles: Collection[Role]) -> Caller:
     if Role.NOBODY in roles:
         return Caller(Role.NOBODY)
-    if (
-        Role.KEY in roles
-        and "Authorization" not in request.headers
-        and (known := cookie.signed_in())
-    ):
+    if Role.KEY in roles and _secret_in_headers() is None and (known := cookie.signed_in()):
         if request.method not in READING:
             cookie.require_own_page(known.nonce)
         secret = known.key
@@ -148,12 +148,21 @@ def credential() -> str:
     return secret
 
 
+def key_fingerprint() -> str | None:
+    """The first 8 digits of the SHA-256 of the caller's API key. None for a link's token."""
+    return sha256(credential().encode()).hexdigest()[:8] if caller().has_key else None
+
+
 def bearer_secret() -> str:
-    """The key or token in the `Authorization` header. Raises `Unauthorized` if there is none."""
-    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer":
+    """The key or token in the request's headers. Raises `Unauthorized` if there is none."""
+    if (secret := _secret_in_headers()) is None:
         raise Unauthorized("Send an API key in the header `Authorization: Bearer KEY`.")
-    return secret.strip()
+    return secret
+
+
+def _secret_in_headers() -> str | None:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else request.headers.get(KEY_HEADER)
 
 
 def _key_holder(role: Role, roles: Collection[Role]) -> Caller:

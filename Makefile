@@ -6,7 +6,7 @@ SLOW_SUITES := tests/browsers tests/deployment tests/installed tests/label_studi
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
 .PHONY: run test test-deployment test-installed test-label-studio test-versions lint openapi lock environment
-.PHONY: test-browsers benchmark-effort benchmark-service
+.PHONY: test-browsers catalogues benchmark-effort benchmark-service
 
 run: $(VENV)/.service
 	$(BIN)/hedgemeter serve --demo $(ARGS)
@@ -42,6 +42,9 @@ lint: $(VENV)/.development
 
 openapi: $(VENV)/.service
 	$(BIN)/hedgemeter openapi > openapi.yaml
+
+catalogues: $(VENV)/.development
+	$(BIN)/python -m tests.web.catalogues
 
 lock: $(VENV)/.development
 	$(BIN)/uv pip compile --quiet --universal --all-extras --python-version 3.11 \

@@ -6,16 +6,16 @@ _LACKS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE, e
 
 
 class HedgemeterError(Exception):
-    """A failure that the caller is told about, as opposed to a bug."""
-
-
-class InvalidInput(HedgemeterError, ValueError):
-    """The input cannot be used as it is. `row` counts instances from 1."""
+    """A failure that the caller is told about, as opposed to a bug. `row` counts from 1."""
 
     def __init__(self, message: str, field: str | None = None, row: int | None = None) -> None:
         super().__init__(message)
         self.field = field
         self.row = row
+
+
+class InvalidInput(HedgemeterError, ValueError):
+    """The input cannot be used as it is."""
 
 
 class TooLarge(InvalidInput):

@@ -56,25 +56,22 @@ def status_of(error: errors.HedgemeterError) -> HTTPStatus:
 
 
 def _from_error(error: errors.HedgemeterError) -> Response:
-    status = status_of(error)
-    if isinstance(error, errors.InvalidInput):
-        return _problem(status, str(error), error.field, error.row)
-    return _problem(status, str(error))
+    return problem(status_of(error), str(error), error.field, error.row)
 
 
 def _from_http(error: HTTPException) -> Response:
-    response = _problem(HTTPStatus(error.code or 500), error.description or "")
+    response = problem(HTTPStatus(error.code or 500), error.description or "")
     response.headers.extend(header for header in error.get_headers() if header[0] != "Content-Type")
     return response
 
 
 def _from_crash(error: InternalServerError) -> Response:
     if errors.is_exhaustion(error.original_exception or error):
-        return _problem(HTTPStatus.SERVICE_UNAVAILABLE, EXHAUSTED)
+        return problem(HTTPStatus.SERVICE_UNAVAILABLE, EXHAUSTED)
     return _from_http(error)
 
 
-def _problem(
+def problem(
     status: HTTPStatus, detail: str, field: str | None = None, row: int | None = None
 ) -> Response:
     # Both may quote the request, whose JSON can spell half a surrogate pair.

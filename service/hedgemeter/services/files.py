@@ -35,6 +35,7 @@ def summarised(reading: ingest.Reading, name: str | None) -> tuple[Profile, Data
         resolution=resolution(dataset),
         notices=_likely_mistakes(reading, dataset) + question_notices(dataset),
         columns=reading.columns,
+        has_counts=True,
     )
     return profile, dataset, examples
 

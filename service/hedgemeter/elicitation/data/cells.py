@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.outputs import Outcomes
@@ -21,24 +22,26 @@ class Counts(NamedTuple):
     models: Ints
     labels: Ints
     sizes: Ints
-    counts: Ints
+    counts: NDArray[Any]
+    """Whole numbers, unless they have been weighted."""
 
     def select(self, cells: Bools) -> "Counts":
         return Counts(*(column[cells] for column in self))
 
-    def totals(self, by: Ints, models: int, width: int) -> Ints:
+    def totals(self, by: Ints, models: int, width: int) -> NDArray[Any]:
         """(models, width) The counts summed for each model and each value of `by`."""
         places = np.ravel_multi_index((self.models, by), (models, width))
-        return np.bincount(places, self.counts, models * width).astype(np.int64).reshape(-1, width)
+        totals = np.bincount(places, self.counts, models * width)
+        return totals.astype(self.counts.dtype).reshape(-1, width)
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
     """The predictions of M models over K classes, counted by true class and set size."""
 
-    class_counts: Ints
+    class_counts: NDArray[Any]
     """(K,) How many instances each class has."""
-    size_counts: Ints
+    size_counts: NDArray[Any]
     """(M, largest size + 1) How many sets of each size each model has, right or wrong."""
     missed: Counts
     """The sets that leave out the true class, in order of model and size."""
@@ -47,10 +50,23 @@ class Cells:
 
     @cached_property
     def instances(self) -> int:
-        return int(self.class_counts.sum())
+        return round(float(self.class_counts.sum()))
+
+    def at(self, prevalence: Floats | None) -> "Cells":
+        """The counts that a test set of this size would have with these shares of the classes."""
+        if prevalence is None:
+            return self
+        ratios = class_ratios(self.class_counts, prevalence)
+        missed, held = (
+            part._replace(counts=part.counts * ratios[part.labels])
+            for part in (self.missed, self.held)
+        )
+        shape = self.size_counts.shape
+        size_counts = missed.totals(missed.sizes, *shape) + held.totals(held.sizes, *shape)
+        return Cells(self.class_counts * ratios, size_counts, missed, held)
 
     @cached_property
-    def missed_by_class(self) -> Ints:
+    def missed_by_class(self) -> NDArray[Any]:
         """(M, K) How many instances of each class each model misses."""
         return self.missed.totals(self.missed.labels, len(self.size_counts), len(self.class_counts))
 
@@ -67,7 +83,8 @@ class Cells:
     def mean_costs(self, costs: Costs, models: Sequence[int] | None = None) -> Floats:
         """(..., M) What an instance costs on average with each model, or with those given.
 
-        The curves by size need reach only to the largest set. Draws in float32 stay in float32.
+        Only misses, handling and harm count. The curves by size need reach only to the largest set.
+        Draws in float32 stay in float32.
         """
         precision = costs.miss.dtype
         misses, owners, sizes = self._columns
@@ -86,6 +103,13 @@ class Cells:
         misses = np.zeros((len(self.class_counts), starts.sum()), dtype=np.float32)
         misses[labels, starts.cumsum() - 1] = counts
         return misses, models[starts], sizes[starts]
+
+
+def class_ratios(class_counts: NDArray[Any], prevalence: Floats | None) -> Floats:
+    """(K,) How many times as common each class is in production as it is among these counts."""
+    if prevalence is None:
+        return np.ones(len(class_counts))
+    return np.asarray(prevalence * class_counts.sum() / np.where(class_counts, class_counts, 1))
 
 
 class CellCounter:

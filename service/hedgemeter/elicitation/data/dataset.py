@@ -8,17 +8,26 @@ from functools import cached_property
 
 import numpy as np
 
-from hedgemeter.elicitation.data.cells import Cells
-from hedgemeter.elicitation.data.outputs import Outcomes
+from hedgemeter.elicitation.costs import Costs
+from hedgemeter.elicitation.data.cells import Cells, class_ratios
+from hedgemeter.elicitation.data.named import Named, NamedCounter
+from hedgemeter.elicitation.data.outputs import Outcomes, unlike
 from hedgemeter.elicitation.data.patterns import Patterns
-from hedgemeter.elicitation.data.predictions import Ints
+from hedgemeter.elicitation.data.predictions import Floats, Ints
+from hedgemeter.elicitation.data.sample import Rows, Sample, standard_error
 from hedgemeter.elicitation.paper.kinds import KINDS
 from hedgemeter.errors import InvalidInput
+from hedgemeter.schemas.datasets import Notice
 
+TAILORED = "tailored"
 WITHOUT_COUNTS = (
     "This data set is in stored format 1, which has no counts by class and set size, so it serves "
     "only the paper's utility. Upload the file again for flexible sessions, known costs and "
     "evidence by class."
+)
+WITHOUT_NAMES = (
+    "This data set was stored by an earlier release, which did not keep the classes that each set "
+    "names. Upload the file again for costs with confusions, alarms, groups or an order."
 )
 
 
@@ -112,6 +121,10 @@ class Dataset:
     outcomes: Outcomes | None = None
     """Of the examples, by their number."""
     patterns: Patterns | None = None
+    rows: Rows | None = None
+    """None before stored format 3."""
+    counted: Named | None = None
+    """The named outcomes of every row. None also if there were too many."""
 
     def require_cells(self, field: str) -> Cells:
         """The cells. Raises `InvalidInput`, for the field that needs them, if there are none."""
@@ -119,14 +132,89 @@ class Dataset:
             raise InvalidInput(WITHOUT_COUNTS, field)
         return self.cells
 
+    def require_names(self) -> Named:
+        """The named outcomes. Raises `InvalidInput` for a data set that is too old to have them."""
+        if self.named is None:
+            raise InvalidInput(WITHOUT_NAMES, "costs")
+        return self.named
 
-@dataclass(frozen=True, slots=True)
-class Notice:
-    """A warning about a data set."""
+    @property
+    def sample(self) -> Sample | None:
+        """The sampled rows, if they have probabilities."""
+        return self.rows if isinstance(self.rows, Sample) else None
 
-    code: str
-    message: str
-    model: str | None = None
+    @cached_property
+    def named(self) -> Named | None:
+        """The uploaded models' outcomes: counted if they were few enough, or else as sampled."""
+        if self.counted or not self.rows:
+            return self.counted
+        counter = NamedCounter(len(self.rows.sets), bounded=False)
+        counter.add(self.rows.labels, self.rows.sets, self.rows.weights)
+        return counter.finish(np.arange(len(self.classes)))
+
+    @property
+    def tailored_name(self) -> str:
+        """What the tailored rule is called among this data set's models."""
+        return unlike(TAILORED, [model.name for model in self.statistics.models])
+
+    def class_weights(self, prevalence: Floats | None) -> Floats:
+        """(K,) How many times as common each class is in production as it is here."""
+        if prevalence is None:
+            return np.ones(len(self.classes))
+        return class_ratios(self.require_cells("prevalence").class_counts, prevalence)
+
+    def mean_costs(
+        self, costs: Costs, models: Sequence[int], prevalence: Floats | None = None
+    ) -> Floats:
+        """(..., len(models)) What an instance costs on average with each of these models.
+
+        Costs in which names matter need stored format 3, and uploaded models.
+        """
+        cells = self.require_cells("costs")
+        if not costs.names_matter or not len(models):
+            return cells.at(prevalence).mean_costs(costs, models)
+        ledger = self.require_names().ledger(self.class_weights(prevalence))
+        means = ledger.totals(costs)[..., list(models)] / cells.instances
+        if self._is_sampled:
+            # Only what the names add is left to the sample. The rest was counted over every row.
+            by_size = Costs(costs.miss, costs.handling, costs.harm)
+            means -= ledger.totals(by_size)[..., list(models)] / cells.instances
+            means += cells.at(prevalence).mean_costs(by_size, models)
+        return means.clip(0)
+
+    def standard_errors(
+        self,
+        costs: Costs,
+        baseline: int | None,
+        models: Sequence[int],
+        prevalence: Floats | None = None,
+    ) -> Floats:
+        """The standard error of each model's mean cost, less the baseline's if there is one."""
+        counts, ratios = self.require_cells("costs").class_counts, self.class_weights(prevalence)
+        every = [*models] if baseline is None else [*models, baseline]
+
+        def gaps(each: Floats) -> Floats:
+            return each if baseline is None else each[:-1] - each[-1]
+
+        if costs.names_matter:
+            self.require_names()
+        # Patterns say more than the sampled rows do, but lack names and the class of a right row.
+        rows, derived = self.rows, any(self.statistics.models[model].derived for model in every)
+        if not rows or derived or not (costs.names_matter or prevalence is not None):
+            assert self.patterns
+            values, seen = gaps(self.patterns.costs(costs, every)), self.patterns.weights
+            return standard_error(values, seen * self.patterns.ratios(ratios, counts), seen)
+        weights, values = rows.weights * ratios[rows.labels], gaps(rows.costs(costs, every))
+        errors = standard_error(values, weights, rows.weights)
+        if costs.names_matter and self._is_sampled:
+            by_size = gaps(rows.costs(Costs(costs.miss, costs.handling, costs.harm), every))
+            errors = np.hypot(errors, standard_error(values - by_size, weights))
+        return errors
+
+    @property
+    def _is_sampled(self) -> bool:
+        """Whether the named outcomes are an estimate."""
+        return not self.counted and bool(self.rows and len(self.rows.labels) < self.statistics.size)
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,5 +228,5 @@ class Profile:
     resolution: float
     notices: list[Notice]
     columns: dict[str, str]
-    has_counts: bool = True
+    has_counts: bool = False
     """False for stored format 1, which has no `Dataset.cells`."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from hedgemeter.elicitation.data.predictions import Chunk, Description, Ints, Sets
+from hedgemeter.elicitation.data.probabilities import stacked
 
 ENOUGH_ROWS = 8000
 MOST_PARTS = 16
@@ -40,17 +41,9 @@ def _joined(chunks: Sequence[Chunk]) -> Chunk:
         return [next(found[owner]) for owner in owners.tolist()]
 
     predictions = {
-        model: Sets(
-            np.concatenate([chunk.predictions[model].sizes for chunk in chunks]),
-            np.concatenate([chunk.predictions[model].members for chunk in chunks]),
-        )
+        model: Sets.joined([chunk.predictions[model] for chunk in chunks])
         for model in chunks[0].predictions
     }
-    # Classes that were met later have probability 0.
-    tables = [
-        np.pad(chunk.probabilities, ((0, 0), (0, len(classes) - len(chunk.classes))))
-        for chunk in chunks
-        if chunk.probabilities is not None
-    ]
+    tables = [chunk.probabilities for chunk in chunks if chunk.probabilities is not None]
     labels = np.concatenate([chunk.labels for chunk in chunks])
-    return Chunk(classes, labels, predictions, np.concatenate(tables) if tables else None, describe)
+    return Chunk(classes, labels, predictions, stacked(tables) if tables else None, describe)

@@ -21,11 +21,12 @@ def derived_names(chunk: Chunk) -> list[str]:
     if chunk.probabilities is None:
         return []
     names = [f"top_{size}" for size in TOP_SIZES] + [f"best_{theta}" for theta in BEST_THETAS]
-    return [_unlike(name, chunk.predictions) for name in names]
+    return [unlike(name, chunk.predictions) for name in names]
 
 
-def _unlike(name: str, taken: Collection[str]) -> str:
-    return _unlike(f"{name} (derived)", taken) if name in taken else name
+def unlike(name: str, taken: Collection[str]) -> str:
+    """A name for a derived model that no uploaded one has."""
+    return unlike(f"{name} (derived)", taken) if name in taken else name
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ import numpy as np
 from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.outputs import Outcomes
 from hedgemeter.elicitation.data.predictions import Floats, Ints
+from hedgemeter.elicitation.data.sample import standard_error
 
 MOST_PATTERNS = 5000
 SHARE_WITHOUT_MISS = 0.2
@@ -28,12 +29,18 @@ class Patterns:
     """(P,) How many rows each stands for."""
 
     def standard_errors(self, costs: Costs, baseline: int, models: Sequence[int]) -> Floats:
-        """The standard error of each model's mean cost less the baseline's."""
-        outcomes, every = self.outcomes, [baseline, *models]
-        each = costs.of(outcomes.labels, outcomes.sizes[every], outcomes.held[every])
-        gaps, rows = each[1:] - each[0], float(self.weights.sum())
-        gaps -= (gaps @ self.weights / rows)[:, None]
-        return np.asarray(np.sqrt(np.square(gaps) @ self.weights / max(rows - 1, 1) / rows))
+        each = self.costs(costs, [baseline, *models])
+        return standard_error(each[1:] - each[0], self.weights, self.weights)
+
+    def costs(self, costs: Costs, models: Sequence[int]) -> Floats:
+        """(len(models), P) What each pattern costs, if names do not matter."""
+        outcomes, chosen = self.outcomes, list(models)
+        return costs.of(outcomes.labels, outcomes.sizes[chosen], outcomes.held[chosen])
+
+    def ratios(self, of_classes: Floats, class_counts: Ints) -> Floats:
+        """(P,) The ratio of each pattern's class. Without a miss it has none, and gets the RMS."""
+        typical = np.sqrt(np.average(np.square(of_classes), weights=class_counts))
+        return np.where(self.outcomes.held.all(axis=0), typical, of_classes[self.outcomes.labels])
 
 
 class PatternCounter:

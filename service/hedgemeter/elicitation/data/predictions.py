@@ -26,6 +26,20 @@ class Sets:
         """Read an (n, K) mask."""
         return cls(np.count_nonzero(mask, axis=1), np.flatnonzero(mask) % mask.shape[1])
 
+    @classmethod
+    def joined(cls, parts: Sequence["Sets"]) -> Self:
+        sizes, members = zip(*((each.sizes, each.members) for each in parts), strict=True)
+        return cls(np.concatenate(sizes), np.concatenate(members))
+
+    def select(self, rows: Ints) -> "Sets":
+        sizes = self.sizes[rows]
+        shifts = self.sizes.cumsum()[rows] - sizes.cumsum()
+        return Sets(sizes, self.members[np.arange(sizes.sum()) + shifts.repeat(sizes)])
+
+    def relabelled(self, class_order: Ints) -> "Sets":
+        """These sets in 16 bits, where `class_order` gives the new index of each class."""
+        return Sets(self.sizes.astype(np.int16), class_order.astype(np.int16)[self.members])
+
     def hold(self, labels: Ints) -> Bools:
         """(n,) Whether each set holds its label."""
         owners = np.repeat(np.arange(len(labels)), self.sizes)

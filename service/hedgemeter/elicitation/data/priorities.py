@@ -6,9 +6,9 @@ stays small, because groups tend to keep the same rows.
 
 import numpy as np
 
-from hedgemeter.elicitation.data.predictions import Ints
+from hedgemeter.elicitation.data.predictions import Bools, Ints
 
-PRIORITY_BITS = 32
+PRIORITY_BITS, STRATUM_BITS = 32, 16
 LAST_PRIORITY = 2**PRIORITY_BITS - 1
 GOLDEN_STEP = 0x9E3779B1
 """Its multiples are distinct and evenly spread, so a priority also identifies its row."""
@@ -29,3 +29,38 @@ def ranks_in_groups(groups: Ints) -> Ints:
     """Each item's place within its group, from 0. The items are sorted by group."""
     places = np.arange(len(groups))
     return places - np.maximum.accumulate(places * (np.diff(groups, prepend=-1) > 0))
+
+
+class Reservoir:
+    """The lowest priorities so far: some of all the rows, and some more of each stratum."""
+
+    def __init__(self) -> None:
+        self.priorities: Ints = np.empty(0, dtype=np.int64)
+        """Sorted."""
+        self._strata: Ints = np.empty(0, dtype=np.uint16)
+        self._cutoffs = np.full(2**STRATUM_BITS, LAST_PRIORITY, dtype=np.uint32)
+        """For each stratum, the priority that a row must beat."""
+
+    def add(self, priorities: Ints, strata: Ints, overall: int, quota: int) -> Bools:
+        """Offer rows, and return which are kept. `overall` and `quota` may only ever fall."""
+        offered = priorities < self._cutoffs.take(strata)
+        keys = np.concatenate([self.priorities, priorities[offered]]) << STRATUM_BITS
+        keys = np.sort(keys | np.concatenate([self._strata, strata[offered]]))
+        self.priorities, self._strata = keys >> STRATUM_BITS, keys.astype(np.uint16)
+        ranks = ranks_in_strata(self._strata)
+        last = ranks == quota - 1
+        if len(keys) >= overall:
+            lowest = self.priorities[:overall].max(initial=0)
+            self._cutoffs[self._strata[last]] = self.priorities[last].clip(lowest)
+        kept = ranks < quota
+        kept[:overall] = True
+        self.priorities, self._strata = self.priorities[kept], self._strata[kept]
+        return np.asarray(priorities <= self._cutoffs.take(strata))
+
+
+def ranks_in_strata(strata: Ints) -> Ints:
+    """Each item's place among those of its stratum, from 0."""
+    order = strata.argsort(kind="stable")
+    ranks = np.empty_like(order)
+    ranks[order] = ranks_in_groups(strata[order].astype(np.int32))
+    return ranks

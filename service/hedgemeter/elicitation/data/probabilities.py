@@ -1,6 +1,6 @@
 """What counts as a table of class probabilities."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,10 @@ TOLERANCE = 0.02
 ROUNDED_TOLERANCE = 0.2
 """How far a row may, if rounding its many values to a few decimals can explain it."""
 FLOAT_ERROR = 1e-6
+HIGHEST = 1.001
+"""A single value may pass 1 by the error of a model that works in low precision."""
+ROUNDED_AWAY = 0.001
+"""So much of a row may be lost to rounding, and is not taken for the mass of unlisted classes."""
 NOT_A_NUMBER = "is not a number. Every probability needs a value from 0 to 1."
 
 
@@ -25,15 +29,18 @@ class Fault(NamedTuple):
     column: int | None = None
 
 
-def as_probabilities(probabilities: ArrayLike) -> Floats:
+def as_probabilities(
+    probabilities: ArrayLike, truncated: bool = False, logits: bool = False
+) -> Floats:
     """Check an (n, K) table. Raises `InvalidInput` with the row and the cause.
 
-    An array of float32 or float64 is returned as it is, without a copy.
+    An array of float32 or float64 is returned as it is, without a copy. `truncated` is as for
+    `find_fault`. With `logits`, the table holds those, and their softmax is returned.
     """
     table = _as_floats(probabilities)
     if table is None or table.ndim != 2 or not table.shape[1]:
         fault = _misshapen_row(probabilities) if table is None else None
-    elif (fault := find_fault(table)) is None:
+    elif (fault := find_fault(table := softmax(table) if logits else table, truncated)) is None:
         return table
     if fault is None:
         raise InvalidInput(
@@ -45,14 +52,21 @@ def as_probabilities(probabilities: ArrayLike) -> Floats:
     raise InvalidInput(f"Row {row}, 'probabilities': {fault.problem}", "probabilities", row)
 
 
-def find_fault(table: Floats) -> Fault | None:
-    """The first value that is no probability or, failing that, the first wrong sum."""
+def find_fault(table: Floats, truncated: bool = False) -> Fault | None:
+    """The first value that is no probability or, failing that, the first wrong sum.
+
+    A `truncated` table lists only each row's likeliest classes, and has 0 for the others. So a row
+    with a zero may sum to less than 1.
+    """
     # NaN fails both comparisons, so a good table costs two passes and no temporary array.
-    if not (table.min(initial=0) >= 0 and table.max(initial=0) <= 1 + FLOAT_ERROR):
-        valid = (table >= 0) & (table <= 1 + FLOAT_ERROR)
+    if not (table.min(initial=0) >= 0 and table.max(initial=0) <= HIGHEST):
+        valid = (table >= 0) & (table <= HIGHEST)
         row, column = divmod(int(np.argmin(valid)), table.shape[1])
         return Fault(_out_of_range(float(table[row, column])), row, column)
     fine = sums_to_one(table)
+    if truncated and not fine.all():
+        totals = np.einsum("ij->i", table)
+        fine |= (totals > 0) & (totals < 1) & (table == 0).any(axis=1)
     if fine.all():
         return None
     row = int(np.argmin(fine))
@@ -74,6 +88,33 @@ def sums_to_one(table: Floats) -> Bools:
         steps = table[doubtful] / step
         fine[doubtful] = (np.abs(steps - np.round(steps)) < 1e-2).all(axis=1)
     return fine
+
+
+def completed(table: Floats) -> Floats:
+    """The table, with what each row leaves unassigned shared equally among its classes at 0."""
+    unassigned = 1 - ROUNDED_AWAY - np.einsum("ij->i", table)
+    if unassigned.max(initial=0) <= 0:
+        return table
+    unlisted = table == 0
+    each = unassigned.clip(0) / np.count_nonzero(unlisted, axis=1).clip(1).astype(table.dtype)
+    return np.where(unlisted, each[:, None], table)
+
+
+def stacked(tables: Sequence[Floats]) -> Floats:
+    """The rows of several tables. A class that only later ones have is 0 in the earlier."""
+    width = max(table.shape[1] for table in tables)
+    missing = [((0, 0), (0, width - table.shape[1])) for table in tables]
+    padded = zip(tables, missing, strict=True)
+    return np.concatenate([np.pad(table, pad) if pad[1][1] else table for table, pad in padded])
+
+
+def softmax(logits: Floats) -> Floats:
+    """(n, K) An infinite logit gives NaN, which `find_fault` reports by its row."""
+    with np.errstate(invalid="ignore"):
+        powers: Floats = logits - logits.max(axis=1, keepdims=True, initial=-np.inf)
+    np.exp(powers, out=powers)
+    powers /= np.einsum("ij->i", powers)[:, None]
+    return powers
 
 
 def _out_of_range(value: float) -> str:

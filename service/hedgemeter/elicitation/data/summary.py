@@ -1,6 +1,7 @@
 """Reduce a test set of any size to a `Dataset`, in one pass."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Protocol
 
@@ -10,9 +11,11 @@ from hedgemeter.elicitation.data.cells import CellCounter
 from hedgemeter.elicitation.data.dataset import NO_POOL, Dataset, Pool
 from hedgemeter.elicitation.data.examples import Example
 from hedgemeter.elicitation.data.merging import merged
+from hedgemeter.elicitation.data.named import NamedCounter
 from hedgemeter.elicitation.data.outputs import Outcomes, Outputs, derived_names
 from hedgemeter.elicitation.data.patterns import PatternCounter
-from hedgemeter.elicitation.data.predictions import Chunk, Ints
+from hedgemeter.elicitation.data.predictions import Chunk, Ints, Sets
+from hedgemeter.elicitation.data.sample import Rows, RowSampler
 from hedgemeter.elicitation.data.sampling import Sampler
 from hedgemeter.elicitation.data.statistics import Totals
 
@@ -35,16 +38,31 @@ def summarise(source: Source, with_examples: bool = True) -> tuple[Dataset, list
     chunk = next(chunks)
     uploaded, names = len(chunk.predictions), [*chunk.predictions, *derived_names(chunk)]
     counter, sampler = _Counter(names, uploaded), Sampler(uploaded, len(names))
+    named, rows = NamedCounter(uploaded), RowSampler()
     chunks = chain([chunk], chunks)
     for chunk in chunks:
         outputs = Outputs(chunk)
         counter.add(outputs.outcomes)
         if with_examples:
             sampler.add(chunk, outputs)
+            named.add(chunk.labels, list(chunk.predictions.values()))
+            rows.add(chunk, mistaken=~outputs.outcomes.held[: uploaded + 1].all(axis=0))
     index_of = {name: index for index, name in enumerate(source.classes)}
     class_order = np.array([index_of[name] for name in chunk.classes], dtype=np.int16)
     pool, outcomes, examples = sampler.finish(class_order)
-    return counter.dataset(source.classes, class_order, pool, outcomes), examples
+    dataset = counter.dataset(source.classes, class_order, pool, outcomes)
+    if with_examples:
+        dataset = replace(dataset, rows=rows.finish(class_order), counted=named.finish(class_order))
+    return dataset, examples
+
+
+def of_sets(classes: Sequence[str], labels: Ints, predictions: Mapping[str, Sets]) -> Dataset:
+    """A data set without examples, from sets that are all in memory. It scores any costs."""
+    sets = tuple(predictions.values())
+    sizes = np.array([each.sizes for each in sets], dtype=np.int16)
+    held = np.array([each.hold(labels) for each in sets])
+    dataset = tabulate(list(predictions), classes, Outcomes(labels.astype(np.int16), sizes, held))
+    return replace(dataset, rows=Rows(labels, np.ones(len(labels)), sets))
 
 
 def tabulate(models: Sequence[str], classes: Sequence[str], outcomes: Outcomes) -> Dataset:

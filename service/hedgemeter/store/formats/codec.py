@@ -3,10 +3,11 @@
 from typing import Any, Generic, TypeVar
 
 import msgspec
+import numpy as np
 
 from hedgemeter.errors import Unavailable
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when a stored value changes in any way but a new field with a default."""
 
 T = TypeVar("T")
@@ -21,19 +22,21 @@ class Unreadable(Unavailable):
 class Codec(Generic[T]):
     """The kinds of entry that a place in a record may hold.
 
-    Each kind is given as its stored class and the class that it is read as. Values pass between
-    the two by field name, so a rename on the far side fails and cannot change the format.
-    A kind that is no longer written comes before its successor, and has a method `migrated`.
+    Each kind is given as its class, whose fields are then the stored format. Where the two differ,
+    it is given as a pair: the stored class, and the class that it is read as. Values pass between
+    them by field name. A kind that is no longer written comes before its successor, and has a
+    method `migrated`. A numpy array is stored as `[dtype, shape, bytes]`.
     """
 
-    def __init__(self, **kinds: tuple[type, type[T]]) -> None:
-        self._kinds = kinds
-        self._names = {live: name for name, (_, live) in kinds.items()}
+    def __init__(self, **kinds: type[T] | tuple[type, type[T]]) -> None:
+        self._kinds = {
+            name: kind if isinstance(kind, tuple) else (kind, kind) for name, kind in kinds.items()
+        }
+        self._names = {live: name for name, (_, live) in self._kinds.items()}
 
     def encode(self, value: T) -> bytes:
         name = self._names[type(value)]
-        stored: Any = msgspec.convert(value, self._kinds[name][0], from_attributes=True)
-        return msgspec.msgpack.encode((FORMAT, name, stored))
+        return _encode((FORMAT, name, _as(self._kinds[name][0], value)))
 
     def decode(self, entry: bytes) -> T:
         try:
@@ -51,7 +54,23 @@ class Codec(Generic[T]):
                 "release of Hedgemeter does not know. Upgrade this replica."
             )
         stored, live = self._kinds[name]
-        value: Any = msgspec.msgpack.decode(body, type=stored)
+        value: Any = msgspec.msgpack.decode(body, type=stored, dec_hook=_unpacked_array)
         if hasattr(value, "migrated"):
             value = value.migrated()
-        return msgspec.convert(value, live, from_attributes=True)
+        return _as(live, value)
+
+
+def _as(kind: type[T], value: Any) -> T:
+    return value if type(value) is kind else msgspec.convert(value, kind, from_attributes=True)
+
+
+def _packed_array(array: np.ndarray) -> tuple[str, tuple[int, ...], bytes]:
+    return array.dtype.str, array.shape, array.tobytes()
+
+
+def _unpacked_array(_: type, packed: tuple[str, list[int], bytes]) -> np.ndarray:
+    dtype, shape, values = packed
+    return np.frombuffer(values, dtype).reshape(shape)
+
+
+_encode = msgspec.msgpack.Encoder(enc_hook=_packed_array).encode

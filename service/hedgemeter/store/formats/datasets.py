@@ -5,53 +5,19 @@ entry and the few examples that a question shows. Format 1 has a pool in place o
 """
 
 from collections.abc import Sequence
-from datetime import datetime
 
 import numpy as np
 from msgspec import Struct
 
 from hedgemeter.elicitation.data import cells, dataset, examples, outputs, patterns
+from hedgemeter.elicitation.data.named import Named
 from hedgemeter.elicitation.data.predictions import Ints
+from hedgemeter.elicitation.data.sample import Rows, Sample
 from hedgemeter.elicitation.paper.kinds import KINDS
 from hedgemeter.store.formats.codec import Codec
 
 PROFILE, TABLES, FIRST_EXAMPLE = range(3)
 SMALL, INDEX, COUNT, WEIGHT = map(np.dtype, ("<u1", "<i2", "<u4", "<f8"))
-
-
-class Model(Struct):
-    index: int
-    name: str
-    derived: bool
-    coverage: float
-    mean_set_size: float
-    empty_sets: int
-    large_sets: int
-    intercept: float
-    slope: float
-
-
-class Statistics(Struct):
-    size: int
-    models: tuple[Model, ...]
-    variances: tuple[tuple[tuple[float, float, float], ...], ...]
-
-
-class Notice(Struct):
-    code: str
-    message: str
-    model: str | None
-
-
-class Profile(Struct):
-    created_at: datetime
-    name: str | None
-    classes: tuple[str, ...]
-    statistics: Statistics
-    resolution: float
-    notices: list[Notice]
-    columns: dict[str, str]
-    has_counts: bool = False
 
 
 class Pool(Struct):
@@ -74,7 +40,7 @@ class Outcomes(Struct):
 
 
 class Tables(Struct):
-    """Arrays are their little-endian bytes, row after row."""
+    """A field of bytes is an array: its little-endian values, row after row."""
 
     pool: Pool
     class_counts: bytes
@@ -84,6 +50,10 @@ class Tables(Struct):
     examples: Outcomes
     patterns: Outcomes
     weights: bytes
+    rows: Rows | None = None
+    """From format 3, as is what follows. A file with probabilities has `sample` in its place."""
+    sample: Sample | None = None
+    counted: Named | None = None
 
 
 class FirstExample(Struct):
@@ -106,9 +76,9 @@ class Example(Struct, array_like=True):
     display: bytes
 
 
-PROFILES = Codec(profile=(Profile, dataset.Profile))
+PROFILES = Codec(profile=dataset.Profile)
 EXAMPLES = Codec(example=(FirstExample, examples.Example), row=(Example, examples.Example))
-_TABLES = Codec[Pool | Tables](pool=(Pool, Pool), tables=(Tables, Tables))
+_TABLES = Codec[Pool | Tables](pool=Pool, tables=Tables)
 
 
 def encode_dataset(
@@ -128,12 +98,15 @@ def encode_dataset(
         _packed_outcomes(kept.outcomes),
         _packed_outcomes(kept.patterns.outcomes),
         kept.patterns.weights.astype(WEIGHT).tobytes(),
+        None if kept.sample else kept.rows,
+        kept.sample,
+        kept.counted,
     )
     return [PROFILES.encode(profile), _TABLES.encode(tables), *map(EXAMPLES.encode, pooled)]
 
 
 def decode_dataset(profile_entry: bytes, tables_entry: bytes) -> dataset.Dataset:
-    """A data set of either format, from the first two entries of its record."""
+    """A data set of any format, from the first two entries of its record."""
     profile, tables = PROFILES.decode(profile_entry), _TABLES.decode(tables_entry)
     if isinstance(tables, Pool):
         return dataset.Dataset(profile.classes, profile.statistics, _pool(tables))
@@ -153,6 +126,8 @@ def decode_dataset(profile_entry: bytes, tables_entry: bytes) -> dataset.Dataset
         patterns.Patterns(
             _outcomes(tables.patterns, models), np.frombuffer(tables.weights, WEIGHT)
         ),
+        tables.sample or tables.rows,
+        tables.counted,
     )
 
 

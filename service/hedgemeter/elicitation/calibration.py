@@ -1,0 +1,256 @@
+"""Recalibrate a classifier's probabilities on labelled rows.
+
+With x the logarithms of a row's probabilities, the calibrated row is
+
+    softmax(x / temperature + biases + matrix · x)
+
+There are three nested families: a temperature alone (Guo et al., 2017), with a bias for each class
+(Alexandari et al., 2020), and with a ridge-penalised matrix too (Kull et al., 2019). Each is a
+multinomial logistic regression, fitted by Newton's method, and cross-validation chooses among them.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hedgemeter.elicitation.data.predictions import Floats, Ints
+from hedgemeter.elicitation.data.probabilities import completed, softmax
+
+FOLDS = 5
+FEW_ROWS = 100
+"""With fewer, only a temperature is fitted."""
+MOST_MATRIX_CLASSES = 12
+MOST_COUPLED = 200
+"""With more coefficients, Newton's method uses only the diagonal of their curvature."""
+SMALLEST = (1e-2, 1e-3, 1e-4, 1e-6, 1e-12, 1e-30)
+USUAL_SMALLEST = 1e-6
+SCALE_SD, BIAS_SD, MATRIX_SD = 2.0, 2.0, 0.3
+"""Of the normal priors on 1 / temperature, on a bias, and on a standardised entry of the matrix."""
+TEMPERATURE_MARGIN, MATRIX_MARGIN = 1.0, 2.0
+"""By how many standard errors each must beat the class biases in cross-validation."""
+MOST_STEPS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """A map from a classifier's probabilities to calibrated ones, over K classes."""
+
+    smallest: float
+    """A lower probability counts as this one, so that a zero has a logarithm."""
+    temperature: float
+    biases: Floats
+    """(K,)"""
+    matrix: Floats | None = None
+    """(K, K) By calibrated class, and then by the classifier's."""
+
+    def __call__(self, probabilities: Floats) -> Floats:
+        """(n, K) The calibrated rows, in the precision of those given."""
+        logs = np.log(np.maximum(completed(probabilities), self.smallest))
+        logits = logs / self.temperature
+        logits += self.biases.astype(logs.dtype)
+        if self.matrix is not None:
+            logits += logs @ self.matrix.T.astype(logs.dtype)
+        return softmax(logits)
+
+    def shifted(self, ratios: Floats) -> "Calibration":
+        """For a population in which each class is so many times as common (Bayes' rule)."""
+        return replace(self, biases=self.biases + np.log(np.maximum(ratios, SMALLEST[-1])))
+
+
+def calibrate(
+    probabilities: Floats, labels: Ints, weights: Floats, folds: Ints
+) -> tuple[Calibration, tuple[Calibration, ...]]:
+    """The calibration fitted on every row, and for each fold the one fitted without it."""
+    rows, classes = probabilities.shape
+    # Classes come first, because numpy sums over a short last axis slowly.
+    table = np.ascontiguousarray(completed(probabilities).T, dtype=np.float32)
+    weights = (weights / weights.mean()).astype(np.float32)
+    family, fit = _with_best_smallest(np.log(np.maximum(table, SMALLEST[-1])), labels, weights)
+    chosen = simplest = _Validated.of(family, fit, weights, folds)
+    if rows >= FEW_ROWS:
+        family = family.with_biases()
+        fit = family.fit(family.extended(fit), weights)
+        chosen = usual = _Validated.of(family, fit, weights, folds)
+        if simplest.beats(usual, weights, TEMPERATURE_MARGIN):
+            chosen = simplest
+        if classes <= MOST_MATRIX_CLASSES:
+            family = family.with_matrix()
+            start = family.extended(fit)
+            if family.is_promising(start, weights):
+                widest = _Validated.of(family, family.fit(start, weights), weights, folds)
+                if widest.beats(chosen, weights, MATRIX_MARGIN):
+                    chosen = widest
+    return chosen.on_all, chosen.without_fold
+
+
+class _Fit(NamedTuple):
+    """A point in a family, and what it makes of every row."""
+
+    parameters: Floats
+    """1 / temperature, then each class's coefficients of the family's features."""
+    probabilities: Floats
+    """(K, n)"""
+    losses: Floats
+    """(n,) Minus the logarithm of the label's probability."""
+
+
+class _Family:
+    """The regressions whose logits are scale × logs + coefficients · features.
+
+    There are no features for a temperature alone. The first is constant, and its coefficients are
+    the biases. The rest are the standardised logs, and theirs are the matrix.
+    """
+
+    def __init__(self, logs: Floats, labels: Ints, smallest: float, features: Floats) -> None:
+        self.logs, self.labels, self.smallest, self.features = logs, labels, smallest, features
+        self._at_labels = labels.astype(np.intp) * len(labels) + np.arange(len(labels))
+        deviations = np.where(np.arange(len(features)), MATRIX_SD, BIAS_SD)
+        self._precisions = np.append(SCALE_SD, np.tile(deviations, len(logs))) ** -2.0
+        self._prior_mean = np.append(1.0, np.zeros(len(self._precisions) - 1))
+
+    def with_biases(self) -> "_Family":
+        return _Family(self.logs, self.labels, self.smallest, np.ones_like(self.logs[:1]))
+
+    def with_matrix(self) -> "_Family":
+        means, spread = self._standardisation()
+        features = np.vstack([self.features, (self.logs - means[:, None]) / spread])
+        return _Family(self.logs, self.labels, self.smallest, features)
+
+    def extended(self, fit: _Fit) -> _Fit:
+        """The same point of a narrower family, with the further coefficients at zero."""
+        known = fit.parameters[1:].reshape(len(self.logs), -1)
+        coefficients = np.zeros((len(self.logs), len(self.features)))
+        coefficients[:, : known.shape[1]] = known
+        return fit._replace(parameters=np.append(fit.parameters[0], coefficients))
+
+    def calibration(self, parameters: Floats) -> Calibration:
+        coefficients = parameters[1:].reshape(len(self.logs), -1)
+        biases, matrix = coefficients[:, :1].sum(axis=1), None
+        if len(self.features) > 1:
+            means, spread = self._standardisation()
+            matrix = coefficients[:, 1:] / spread
+            biases -= matrix @ means
+        return Calibration(self.smallest, 1 / float(parameters[0]), biases, matrix)
+
+    def at(self, parameters: Floats) -> _Fit:
+        logits = self.logs * np.float32(parameters[0])
+        if len(self.features):
+            coefficients = parameters[1:].reshape(len(logits), -1).astype(np.float32)
+            logits += coefficients @ self.features if len(self.features) > 1 else coefficients
+        logits -= logits.max(axis=0)
+        of_labels = logits.take(self._at_labels)
+        # Products of smaller probabilities would be subnormal, which processors are slow at.
+        powers = np.exp(np.maximum(logits, -30, out=logits), out=logits)
+        totals = powers.sum(axis=0)
+        powers /= totals
+        return _Fit(parameters, powers, np.log(totals, dtype=np.float64) - of_labels)
+
+    def fit(self, start: _Fit, weights: Floats) -> _Fit:
+        """The posterior mode, to well within its sampling error."""
+        fit, enough = start, 0.2 * len(start.parameters)
+        for _ in range(MOST_STEPS):
+            gradient, curvature = self._derivatives(fit, weights)
+            step = (
+                np.linalg.solve(curvature, gradient) if curvature.ndim > 1 else gradient / curvature
+            )
+            scale, before = fit.parameters[0], self._objective(fit, weights)
+            for length in (1, 0.3, 0.1, 0.01):
+                parameters = fit.parameters - length * step
+                parameters[0] = np.clip(parameters[0], scale / 3, scale * 3)
+                if (gain := before - self._objective(moved := self.at(parameters), weights)) > 0:
+                    fit = moved
+                    break
+                if gradient @ step < 1e-2:
+                    break
+            if gain <= 0 or gradient @ step / 2 < enough:
+                break
+        return fit
+
+    def is_promising(self, start: _Fit, weights: Floats) -> bool:
+        """Whether one step gains more than chance would: a score test, which saves five fits."""
+        gradient, curvature = self._derivatives(start, weights)
+        covariance = np.linalg.inv(curvature)
+        free_parameters = len(gradient) - covariance.diagonal() @ self._precisions
+        return bool(gradient @ covariance @ gradient > 2 * free_parameters)
+
+    def _objective(self, fit: _Fit, weights: Floats) -> float:
+        penalty = self._precisions @ np.square(fit.parameters - self._prior_mean) / 2
+        return float(fit.losses @ weights + penalty)
+
+    def _derivatives(self, fit: _Fit, weights: Floats) -> tuple[Floats, Floats]:
+        """The objective's gradient, and its Hessian or the diagonal of that."""
+        chances, logs, size = fit.probabilities, self.logs, len(fit.parameters)
+        centred = logs - np.einsum("kn,kn->n", chances, logs)
+        pulls, weighted = chances * centred, (self.features * weights).T
+        observed = [np.bincount(self.labels, each, len(logs)) for each in weighted.T]
+        by_class = chances @ weighted - np.reshape(observed, (-1, len(logs))).T
+        gradient = np.append(-centred.take(self._at_labels) @ weights, by_class)
+        gradient += self._precisions * (fit.parameters - self._prior_mean)
+        of_scale = np.einsum("kn,kn->n", pulls, centred) @ weights
+        if size > MOST_COUPLED:
+            of_biases = (chances - np.square(chances)) @ weights
+            return gradient, np.append(of_scale, of_biases) + self._precisions
+        hessian = np.zeros((size, size))
+        hessian[0] = hessian[:, 0] = np.append(of_scale, pulls @ weighted)
+        if width := len(self.features):
+            rooted = self.features * np.sqrt(weights)
+            products = (chances[:, None] * rooted).reshape(size - 1, -1)
+            hessian[1:, 1:] = -(products @ products.T)
+            block = np.arange(1, size).reshape(-1, width)
+            own = (products @ rooted.T).reshape(-1, width, width)
+            hessian[block[:, :, None], block[:, None, :]] += own
+        return gradient, hessian + np.diag(self._precisions)
+
+    def _standardisation(self) -> tuple[Floats, float]:
+        """Each class's mean log, and one spread for all, so that a rare class is not magnified."""
+        return self.logs.mean(axis=1), max(float(self.logs.var(axis=1).mean()) ** 0.5, 0.1)
+
+
+class _Validated(NamedTuple):
+    """A family's calibrations, and the loss of each row under the one that did not see it."""
+
+    on_all: Calibration
+    without_fold: tuple[Calibration, ...]
+    losses: Floats
+
+    @classmethod
+    def of(cls, family: _Family, fit: _Fit, weights: Floats, folds: Ints) -> "_Validated":
+        losses, without_fold = np.empty(len(folds)), []
+        for fold in range(FOLDS):
+            refit = family.fit(fit, weights * (folds != fold))
+            np.copyto(losses, refit.losses, where=folds == fold)
+            without_fold.append(family.calibration(refit.parameters))
+        return cls(family.calibration(fit.parameters), tuple(without_fold), losses)
+
+    def beats(self, other: "_Validated", weights: Floats, margin: float) -> bool:
+        """Whether its loss is lower by so many standard errors."""
+        gains = (other.losses - self.losses) * weights
+        return bool(gains.mean() > margin * gains.std() / len(gains) ** 0.5)
+
+
+def _with_best_smallest(logs: Floats, labels: Ints, weights: Floats) -> tuple[_Family, _Fit]:
+    """A temperature alone, with the smallest probability that suits the classifier.
+
+    A forest's zero means "under a vote in a hundred", while naive Bayes can mean something by
+    1e-20. The search goes up from the usual value for a clear gain, and down for a slight one.
+    """
+
+    def fitted(smallest: float, scale: float) -> tuple[float, _Family, _Fit]:
+        family = _Family(np.maximum(logs, np.float32(np.log(smallest))), labels, smallest, logs[:0])
+        fit = family.fit(family.at(np.array([scale])), weights)
+        return float(fit.losses @ weights), family, fit
+
+    usual, lowest = SMALLEST.index(USUAL_SMALLEST), np.exp(logs.min())
+    loss, family, fit = fitted(USUAL_SMALLEST, 1.0)
+    for values, least_gain in ((SMALLEST[usual - 1 :: -1], 2), (SMALLEST[usual + 1 :], 0.5)):
+        for smallest in values:
+            if max(smallest, family.smallest) <= lowest:
+                break
+            tried = fitted(smallest, fit.parameters[0])
+            if tried[0] >= loss - least_gain:
+                break
+            loss, family, fit = tried
+        if family.smallest != USUAL_SMALLEST:
+            break
+    return family, fit

@@ -13,10 +13,12 @@ RUN /opt/hedgemeter/bin/pip install --no-cache-dir -c requirements.lock ".${EXTR
 FROM ${BASE_IMAGE}
 COPY --from=build /opt/hedgemeter /opt/hedgemeter
 RUN install -d -o 10001 -g 10001 -m 700 /data
-# Only /tmp is written to, and /data when there is no Redis.
+# glibc would keep freed memory in eight heaps for each of the host's cores.
 ENV PATH=/opt/hedgemeter/bin:$PATH \
     PYTHONUNBUFFERED=1 \
+    MALLOC_ARENA_MAX=2 \
     HEDGEMETER_DATA_DIR=/data
+# Only /tmp is written to, and /data when there is no Redis.
 VOLUME /data
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001

@@ -12,7 +12,7 @@ from statistics import median
 import psutil
 
 from benchmarks.respondents import FLAWLESS, outcomes
-from hedgemeter.server.connections import PATIENCE_SECONDS
+from hedgemeter.server.worker import IDLE_SECONDS
 from hedgemeter.settings import Settings
 from tests.support.redis_servers import redis_server
 from tests.support.servers import AUTHORIZATION, replica
@@ -35,7 +35,7 @@ class Client:
     def call(self, method, path, body=None, headers=None, checked=True):
         if isinstance(body, dict):
             body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"}
-        if time.perf_counter() - self._used_at > PATIENCE_SECONDS / 2:
+        if time.perf_counter() - self._used_at > IDLE_SECONDS / 2:
             self._connection.close()  # Before the server does. The request opens it again.
         began = self._used_at = time.perf_counter()
         self._connection.request(method, path, body, AUTHORIZATION | (headers or {}))

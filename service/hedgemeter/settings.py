@@ -40,7 +40,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     trusted_proxies: Annotated[int, msgspec.Meta(ge=0)] = 0
     retention_days: Annotated[float, msgspec.Meta(gt=0, le=36_500)] | None = None
     drain_seconds: Annotated[float, msgspec.Meta(ge=0, le=3600)] | None = None
-    memory_mb: Annotated[int, msgspec.Meta(ge=256, le=2**30)] = 2048
+    memory_mb: Annotated[int, msgspec.Meta(ge=256, le=2**30)] | None = None
     spool_mb: Annotated[int, msgspec.Meta(ge=16, le=2**30)] = 6144
     log_level: Literal["info", "warning", "error"] = "info"
     label_studio_url: Annotated[str, msgspec.Meta(pattern="^https?://[^/]")] | None = None

@@ -88,7 +88,7 @@ class _ByClass(fields.Dict):
     """A value for each of some classes. Every dictionary in a request is of this kind."""
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
-        by_class = super()._deserialize(value, *args, **kwargs)
+        by_class = super()._deserialize(value, *args, **kwargs)  # type: ignore[no-untyped-call]
         if len(by_class) < len(value):
             raise ValidationError("A class is listed twice, in two spellings. Keep one.")
         return by_class

@@ -1,4 +1,5 @@
 import re
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import pytest
@@ -7,9 +8,10 @@ from flask.testing import FlaskClient
 
 from hedgemeter.api import auth
 from hedgemeter.app import create_app
-from hedgemeter.errors import Misconfigured
+from hedgemeter.errors import Misconfigured, Unavailable
+from hedgemeter.services import retention, sign_in
 from hedgemeter.settings import Settings
-from hedgemeter.store.collections import COLLECTIONS
+from hedgemeter.store.collections import COLLECTIONS, SIGN_OUTS
 from tests.support.api import answer, as_respondent, body, finish, problem, start
 from tests.support.servers import KEY
 from tests.support.studies import WARY, join, open_study, service_of, take_part
@@ -147,7 +149,8 @@ class World(NamedTuple):
 
     def revisions(self):
         store = service_of(self.client).store
-        return {(c, id): store.revision(c, id) for c in COLLECTIONS for id in store.ids(c)}
+        kinds = COLLECTIONS.keys() - {SIGN_OUTS}  # Any key may sign in and out.
+        return {(kind, id): store.revision(kind, id) for kind in kinds for id in store.ids(kind)}
 
 
 def turned_away(replies, status):
@@ -215,3 +218,38 @@ def test_a_proxys_password_hides_neither_the_cookie_nor_a_key(client):
     assert browser.post("/console/sign-in", headers={"Hedgemeter-Key": KEY}).status_code == 204
     assert body(browser.get("/v1/studies"))
     assert problem(browser.get("/v1/studies", headers={"Authorization": "Bearer wrong"}), 401)
+
+
+def signed_in(client):
+    """The headers of a browser that has signed in."""
+    browser = client.application.test_client()
+    reply = browser.post("/console/sign-in", headers={"Hedgemeter-Key": KEY})
+    cookie = reply.headers["Set-Cookie"].partition(";")[0]
+    nonce = sign_in.check(cookie.partition("=")[2], "cookie", [KEY]).nonce
+    return {"Cookie": cookie, "X-CSRF-Token": nonce}
+
+
+def test_signing_out_ends_that_sign_in_on_every_replica_and_no_other(client, make_client):
+    leaving, staying = signed_in(client), signed_in(client)
+    here, there = (
+        each.application.test_client(use_cookies=False) for each in (client, make_client())
+    )
+    assert body(there.get("/v1/studies", headers=leaving))
+    assert here.post("/console/sign-out", headers=leaving).status_code == 204
+    almost_expired = datetime.now(UTC) + timedelta(seconds=sign_in.LIFETIME_SECONDS - 600)
+    assert not retention.sweep(service_of(client), almost_expired)
+    for replica in (here, there):
+        assert "signed out" in problem(replica.get("/v1/studies", headers=leaving), 401)["detail"]
+        assert body(replica.get("/v1/studies", headers=staying))
+    assert retention.sweep(service_of(client), almost_expired + timedelta(hours=1))
+
+
+def test_a_sign_out_that_cannot_be_stored_says_so_and_still_takes_the_cookie(client, monkeypatch):
+    def refuse(*_):
+        raise Unavailable("The store is full.")
+
+    monkeypatch.setattr(service_of(client).store, "put", refuse)
+    browser = client.application.test_client(use_cookies=False)
+    reply = browser.post("/console/sign-out", headers=signed_in(client))
+    assert problem(reply, 503)
+    assert "Max-Age=0" in reply.headers["Set-Cookie"]

@@ -1,5 +1,6 @@
 """The one check of bodies and of the Python functions' arguments."""
 
+import json
 from typing import Annotated, Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas.common import ClassName
 from hedgemeter.validation import checked
+from tests.support.api import as_respondent, body, problem, start
 
 
 class Span(Struct):
@@ -58,3 +60,13 @@ def test_a_fault_is_named(document, field, words):
     with pytest.raises(InvalidInput, match=words) as caught:
         checked(Order, document, "order")
     assert caught.value.field == field
+
+
+def test_only_an_api_key_may_send_a_large_body(client):
+    session = start(client, builder="scenario")
+    answer = json.dumps({"question_id": session["question"]["id"], "choice": "a"}) + " " * 70_000
+    path = f"/v1/sessions/{session['id']}/answers"
+    sent = {"data": answer, "content_type": "application/json"}
+    refusal = client.post(path, headers=as_respondent(session), **sent)
+    assert "64 KB" in problem(refusal, 413)["detail"]
+    assert body(client.post(path, **sent))["answered"] == 1

@@ -4,6 +4,7 @@ import pytest
 
 from hedgemeter.ingest.limits import MAX_BYTES
 from hedgemeter.server.application import FINISHING_SECONDS
+from hedgemeter.services.budget import USUAL_MEMORY_MB, WORKER_MB
 from hedgemeter.settings import PREFIX, Settings
 from tests.deployment.manifests import OVERLAYS, container_of, of_kind, pod_of, render
 
@@ -92,9 +93,9 @@ def test_a_pods_limits_cover_its_budget(objects):
     memory, spool = (
         int(variables[f"HEDGEMETER_{each}_MB"]["value"]) for each in ("MEMORY", "SPOOL")
     )
-    assert (memory, spool) == (Settings().memory_mb, Settings().spool_mb)
+    assert (memory, spool) == (USUAL_MEMORY_MB, Settings().spool_mb)
     workers = int(container["args"][container["args"].index("--workers") + 1])
-    assert megabytes(container["resources"]["limits"]["memory"]) >= memory + 512 * workers
+    assert megabytes(container["resources"]["limits"]["memory"]) >= memory + WORKER_MB * workers
     [volume] = pod_of(objects)["spec"]["volumes"]
     assert megabytes(volume["emptyDir"]["sizeLimit"]) >= spool + 1024
     assert "medium" not in volume["emptyDir"]

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 import requests
 
-from hedgemeter.server.threads import THREADS
+from hedgemeter.server.worker import PLACES
 from tests.support.data import instances, ndjson
 from tests.support.http import call
 from tests.support.logs import worker_pids
@@ -70,6 +70,17 @@ def test_half_an_upload_does_not_become_a_data_set(server, temporary, framing, b
     assert_nothing_is_left(server, temporary)
 
 
+@pytest.mark.parametrize(
+    "end", [b"not a size\r\n", b"0\r\nTrailer: " + b"x" * 140_000], ids=["size", "endless trailer"]
+)
+def test_a_damaged_chunk_is_a_problem_and_no_data_set(server, temporary, end):
+    chunk = b"%x\r\n%b\r\n" % (len(HALF), HALF)
+    with half_an_upload(server, temporary, "Transfer-Encoding: chunked", chunk) as connection:
+        connection.sendall(end)
+        assert status_of_reply(connection) == 400
+    assert_nothing_is_left(server, temporary)
+
+
 def test_the_upload_of_a_killed_worker_is_cleared_away(server, temporary):
     with half_an_upload(server, temporary):
         os.kill(worker_pids(server)[-1], signal.SIGKILL)
@@ -94,7 +105,7 @@ def test_healthz_answers_while_every_thread_is_stuck_on_redis(server, redis):
         with redis.frozen():
             stuck = [
                 stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
-                for _ in range(2 * THREADS)
+                for _ in range(2 * PLACES)
             ]
             for connection in stuck:
                 connection.sendall(request.encode())

@@ -1,15 +1,15 @@
 """Callers who stall, with or without a key, keep nobody else waiting."""
 
-import asyncio
 import socket
+import sys
 import time
 from contextlib import suppress
 
 import pytest
 
-from hedgemeter.server import connections
-from hedgemeter.server.threads import SLOW_THREADS, THREADS
-from hedgemeter.services.budget import Budget, Resource
+from hedgemeter.server.application import FINISHING_SECONDS
+from hedgemeter.server.worker import IDLE_SECONDS, PLACES, SILENCE_SECONDS
+from hedgemeter.services.budget import MOST_IN_QUEUE
 from tests.support.data import instances
 from tests.support.http import call, start, upload
 from tests.support.logs import log_lines
@@ -20,10 +20,9 @@ from tests.support.stalls import head, stalled, status_of_reply, ways_to_stall
 WAYS = ways_to_stall({"id": "", "respondent_url": "#"})
 
 
-@pytest.fixture
-def server(tmp_path):
-    """One for each test, since stalled uploads keep their places for a moment after they close."""
-    with replica(tmp_path) as server:
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with replica(tmp_path_factory.mktemp("data")) as server:
         yield server
     assert [line for line in log_lines(server) if "exceptions" in line] == []
 
@@ -33,16 +32,15 @@ def assert_answers_promptly(server, session):
     began = time.monotonic()
     given = {"question_id": session["question"]["id"], "choice": "a"}
     assert call(server, f"/v1/sessions/{session['id']}/answers", "POST", json=given).ok
-    assert time.monotonic() - began < connections.PATIENCE_SECONDS / 3
+    assert time.monotonic() - began < SILENCE_SECONDS / 2
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_more_stalled_callers_than_threads_keep_no_answer_waiting(server, way):
+def test_stalled_callers_keep_no_answer_and_no_upload_waiting(server, way):
     session = start(server, builder="scenario")
-    with stalled(server.port, [ways_to_stall(session)[way]] * 2 * (THREADS + SLOW_THREADS)):
+    with stalled(server.port, [ways_to_stall(session)[way]] * 2 * (PLACES + MOST_IN_QUEUE)):
         assert_answers_promptly(server, session)
-        if way != "an upload":  # Only a key can fill the queue of uploads.
-            assert upload(server, instances(3000))["size"] == 3000
+        assert upload(server, instances(1000))["size"] == 1000
 
 
 @pytest.mark.parametrize("files", ["256:4096", "400:400"], ids=["a soft limit", "a hard limit"])
@@ -56,16 +54,18 @@ def test_more_stalled_callers_than_open_files_lock_nobody_out(tmp_path, files):
 
 
 @pytest.mark.parametrize(("key", "size", "status"), [(None, 10**8, 401), (KEY, 10**10, 413)])
-def test_key_and_size_are_checked_before_the_body_is_asked_for(server, key, size, status):
+def test_key_and_size_are_checked_before_the_body_is_waited_for(server, key, size, status):
     headers = {"Content_Type": "text/csv", "Content_Length": size, "Expect": "100-continue"}
     with stalled(server.port, [head("POST", "/v1/datasets", key, **headers)]) as [connection]:
-        assert connection.recv(12) == b"HTTP/1.1 %d" % status
+        assert status_of_reply(connection) == status
 
 
 def test_a_caller_who_sends_a_whole_body_before_reading_learns_of_its_refusal(server):
     opening = head("POST", "/v1/datasets", Content_Length=2**25) + bytes(2**25)
     with stalled(server.port, [opening]) as [connection]:
         assert status_of_reply(connection) == 401
+        connection.sendall(head("GET", "/v1/datasets", KEY))
+        assert status_of_reply(connection) == 200
 
 
 def test_a_caller_who_closes_its_side_still_gets_its_reply(server):
@@ -90,35 +90,38 @@ def test_a_stalled_upload_gives_up_its_room_to_one_that_needs_it(tmp_path):
 def test_stalled_callers_do_not_hold_up_a_stop(tmp_path):
     with replica(tmp_path) as server, stalled(server.port, [b"", WAYS["half a header"]]):
         assert call(server, "/healthz").ok
+        began = time.monotonic()
         server.stop()
-    assert "Forcing close" not in server.log_path.read_text()
+    assert time.monotonic() - began < FINISHING_SECONDS
     assert server.process.returncode == 0
 
 
-@pytest.mark.parametrize(
-    ("sent", "patience", "overdrawn", "is_cut_off"),
-    [(10, 0.1, False, True), (10**5, 60, False, True), (10, 60, True, False)],
-    ids=["silent for too long", "an endless head", "holding nothing"],
-)
-def test_who_is_cut_off(monkeypatch, sent, patience, overdrawn, is_cut_off):
-    monkeypatch.setattr(connections, "PATIENCE_SECONDS", patience)
-    monkeypatch.setattr(connections, "SHORT_PATIENCE_SECONDS", 0.05)
-    monkeypatch.setattr(connections, "SWEEP_SECONDS", 0.01)
-    (budget := Budget(0, 0)).add(Resource.MEMORY, overdrawn)
+def with_patience(**seconds):
+    """A command that runs the service with other limits on time."""
+    program = (
+        "import sys; from hedgemeter.server import application, worker; "
+        f"vars(worker).update({seconds}); from hedgemeter.cli.main import main; main(sys.argv[2:])"
+    )
+    return [sys.executable, "-c", program]
 
-    async def call_and_stall():
-        connections.Connections(budget).watch(loop := asyncio.get_running_loop())
-        listener = socket.create_server(("127.0.0.1", 0))
-        server = await loop.create_server(asyncio.Protocol, sock=listener)
-        reader, writer = await asyncio.open_connection(*listener.getsockname())
-        writer.write(bytes(sent))
-        try:
-            return await asyncio.wait_for(reader.read(), 20 if is_cut_off else 0.3) == b""
-        except TimeoutError:
-            return False
-        finally:
-            writer.close()
-            server.close()
-            await asyncio.sleep(2 * connections.LAST_BYTES_SECONDS)
 
-    assert asyncio.run(call_and_stall()) == is_cut_off
+def test_a_silent_body_is_cut_off_while_an_idle_connection_outlasts_load_balancers(tmp_path):
+    assert IDLE_SECONDS > 600
+    openings = [probe := head("GET", "/healthz"), WAYS["an upload"]]
+    with (
+        replica(tmp_path, under=with_patience(SILENCE_SECONDS=1)) as server,
+        stalled(server.port, openings) as [idle, silent],
+    ):
+        assert status_of_reply(idle) == 200
+        assert silent.recv(1) == b""
+        time.sleep(0.5)
+        idle.sendall(probe)
+        assert status_of_reply(idle) == 200
+
+
+def test_an_idle_connection_is_closed_in_the_end(tmp_path):
+    with (
+        replica(tmp_path, under=with_patience(IDLE_SECONDS=1)) as server,
+        stalled(server.port, [b"", WAYS["half a header"]]) as connections,
+    ):
+        assert [each.recv(1) for each in connections] == [b"", b""]

@@ -1,4 +1,5 @@
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from random import Random
@@ -7,8 +8,8 @@ import pytest
 
 from hedgemeter.errors import TooLarge, Unavailable
 from hedgemeter.services import budget
-from hedgemeter.services.budget import MB, Budget, Claim, Queue, Resource
-from hedgemeter.services.offload import offload
+from hedgemeter.services.budget import MB, Budget, Claim, Queue, Resource, default_memory_mb
+from hedgemeter.services.offload import SMALL_BYTES, offload
 
 MEMORY, SPOOL = Resource
 
@@ -21,9 +22,8 @@ def shared(monkeypatch):
 
 @pytest.fixture
 def claim(shared):
-    token = budget.CLAIM.set(claim := Claim(shared))
-    yield claim
-    budget.CLAIM.reset(token)
+    with Claim(shared) as claim:
+        yield claim
 
 
 def test_what_can_never_fit_is_too_large_and_what_cannot_now_may_be_retried(shared):
@@ -35,7 +35,7 @@ def test_what_can_never_fit_is_too_large_and_what_cannot_now_may_be_retried(shar
     with pytest.raises(Unavailable):
         second.take(SPOOL, 60 * MB, 1)
     assert (shared.used(SPOOL), shared.is_short) == (60 * MB, True)
-    first.close()
+    first.hold(SPOOL, 0)
     second.take(SPOOL, 60 * MB, 1)
 
 
@@ -66,7 +66,7 @@ def test_claims_that_race_never_overdraw_and_leave_nothing(shared):
                 claim.try_to_take(SPOOL, random.randrange(2, 60) * MB, 1)
             assert claim.held[SPOOL] <= 100 * MB
             if random.random() < 0.3:
-                claim.close()
+                claim.hold(SPOOL, 0)
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(spend, range(8)))
@@ -77,6 +77,46 @@ def test_a_turn_that_does_not_come_is_refused(monkeypatch):
     monkeypatch.setattr(budget, "TURN_SECONDS", 0.01)
     with (queue := Queue()).turn(), pytest.raises(Unavailable), queue.turn():
         pass
+
+
+def test_a_full_queue_refuses_at_once(monkeypatch):
+    monkeypatch.setattr(budget, "MOST_IN_QUEUE", 1)
+    monkeypatch.setattr(budget, "TURN_SECONDS", 10**6)
+    with (queue := Queue()).turn(), pytest.raises(Unavailable), queue.turn():
+        pass
+
+
+@pytest.mark.parametrize(
+    ("groups", "limits", "expected"),
+    [
+        (None, {}, 2048),
+        ("0::/", {"memory.max": "max"}, 2048),
+        ("0::/", {"memory.max": 3072 * MB}, 2048),
+        ("0::/", {"memory.max": 2048 * MB}, 1024),
+        ("0::/", {"memory.max": 1024 * MB}, 341),
+        ("0::/", {"memory.max": 512 * MB}, 256),
+        ("0::/a/b", {"a/b/memory.max": "max", "a/memory.max": 1536 * MB}, 512),
+        ("1:cpu:/\n4:memory:/docker/a", {"memory/memory.limit_in_bytes": 2048 * MB}, 1024),
+        ("4:memory:/", {"memory/memory.limit_in_bytes": 2**63 - 4096}, 2048),
+    ],
+)
+def test_the_budget_fits_the_containers_memory(tmp_path, groups, limits, expected):
+    files = {f"sys/fs/cgroup/{name}": limit for name, limit in limits.items()}
+    for name, text in (files | ({"proc/self/cgroup": groups} if groups else {})).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    assert default_memory_mb(2, tmp_path) == expected
+
+
+def priority(_, after_seconds=0):
+    time.sleep(after_seconds)
+    return os.getpriority(os.PRIO_PROCESS, 0), os.sched_getscheduler(0)
+
+
+def test_a_reader_keeps_its_share_of_a_busy_core(tmp_path):
+    """At the lowest priority, it got no time beside a notebook that was training."""
+    (path := tmp_path / "large").write_bytes(bytes(SMALL_BYTES + 1))
+    assert offload(priority, path, 0.2) == priority(path)
 
 
 def swell(_, megabytes):

@@ -6,7 +6,6 @@ import re
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
 
 import pytest
 
@@ -75,8 +74,32 @@ def test_logs_are_json_and_hold_nothing_that_a_caller_sent(server):
     assert {line["logger"] for line in lines} == {"gunicorn.error", "hedgemeter.requests"}
 
 
-STATE = {"status": "exhausted", "answered": 1, "interval": (1, 3), "estimate": 2}
-ANSWERED = {"at": datetime.now(UTC), "outlook": STATE | {"intersection": None, "question": None}}
+def test_a_thousand_classes_fit_in_the_query(server):
+    classes = [f"{number} {'é' * 30}" for number in range(1000)]
+    table = "label,model\n" + "".join(f"{name},{name}\n" for name in classes)
+    sent = {"data": table.encode(), "headers": {"Content-Type": "text/csv"}}
+    reply = call(server, "/v1/datasets", "POST", params={"classes": classes}, **sent)
+    assert reply.json()["classes"] == classes
+
+
+def test_the_cookies_of_other_services_on_the_host_do_no_harm(server):
+    cookies = "; ".join(f"other{number}={'x' * 4000}" for number in range(20))
+    assert call(server, "/v1/studies", headers={"Cookie": cookies}).ok
+
+
+@pytest.mark.parametrize(
+    "too_long",
+    [
+        {"params": {"after": "x" * 300_000}},
+        {"headers": {"Cookie": "x" * 300_000}},
+        {"headers": {f"X-{number}": "x" for number in range(101)}},
+    ],
+    ids=["query", "cookie", "headers"],
+)
+def test_a_head_that_is_too_long_gets_a_problem(server, too_long):
+    reply = call(server, "/v1/datasets", **too_long)
+    assert (reply.status_code, reply.headers["Content-Type"]) == (431, "application/problem+json")
+    assert "256 KB" in reply.json()["detail"]
 
 
 def test_a_caller_on_loopback_is_not_taken_for_a_proxy(server):

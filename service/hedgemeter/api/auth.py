@@ -14,6 +14,7 @@ from hedgemeter.api import cookie
 from hedgemeter.api.context import root_url, service
 from hedgemeter.elicitation.session import Session
 from hedgemeter.errors import NotFound
+from hedgemeter.services import sign_in
 from hedgemeter.services.studies.logs import Study
 
 READING = ("GET", "HEAD")
@@ -122,6 +123,8 @@ def _caller_among(roles: Collection[Role]) -> Caller:
     if Role.NOBODY in roles:
         return Caller(Role.NOBODY)
     if Role.KEY in roles and _secret_in_headers() is None and (known := cookie.signed_in()):
+        if sign_in.has_ended(service(), known):
+            raise Unauthorized("This browser has signed out. Sign in again.")
         if request.method not in READING:
             cookie.require_own_page(known.nonce)
         secret = known.key

@@ -3,7 +3,7 @@
 from hashlib import sha256
 from hmac import compare_digest
 
-from flask import Response, request
+from flask import Response, after_this_request, request
 from werkzeug.exceptions import Forbidden
 
 from hedgemeter.api.context import root_path, service
@@ -13,7 +13,7 @@ NONCE_HEADER = "X-CSRF-Token"
 
 
 def signed_in() -> sign_in.SignIn | None:
-    """What the request's cookie stands for, if it has a valid one."""
+    """What the request's cookie stands for, if it has a valid one. It may have signed out."""
     if token := request.cookies.get(_name()):
         return sign_in.check(token, "cookie", service().settings.every_key)
     return None
@@ -38,9 +38,16 @@ def put(response: Response, key: str) -> None:
     )
 
 
-def remove(response: Response) -> None:
-    """Sign the browser out."""
-    response.delete_cookie(_name(), path=f"{root_path()}/")
+def sign_out() -> None:
+    """End the request's sign-in. The browser loses its cookie even if the store is down or full."""
+
+    @after_this_request
+    def remove(response: Response) -> Response:
+        response.delete_cookie(_name(), path=f"{root_path()}/")
+        return response
+
+    if known := signed_in():
+        sign_in.end(service(), known)
 
 
 def _name() -> str:

@@ -11,7 +11,7 @@ import msgspec
 from flask import Response
 
 from hedgemeter.services import budget
-from hedgemeter.services.budget import MB, Meter, Queue, Resource
+from hedgemeter.services.budget import MB, Queue, Resource
 
 IN_MEMORY_BYTES = MB
 WORKING_BYTES = 64 * MB
@@ -42,9 +42,8 @@ def spooled(parts: Iterable[bytes]) -> IO[bytes]:
     """The whole reply as a file, so that a failure gives an error and not a shorter reply."""
     with ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES))
-        meter = Meter()
         for part in parts:
-            meter.count(len(part))
+            budget.take(Resource.SPOOL, len(part))
             file.write(part)
         size = file.tell()
         file.seek(0)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 PREFIX = "hedgemeter-"
-MARKER = "scratch-of-a-server"
+LOCK = "lock-of-a-server"
 
 
 class Scratch:
@@ -18,16 +18,16 @@ class Scratch:
         _remove_abandoned()
         self.path = Path(tempfile.mkdtemp(prefix=PREFIX))
         self._owner = os.getpid()
-        self._lock = os.open(self.path, os.O_RDONLY)
+        self._lock = (self.path / "new").open("w")  # NFS locks only what is open for writing.
         fcntl.flock(self._lock, fcntl.LOCK_EX)
-        # Only now, or a server that is starting too could find it marked and not locked.
-        (self.path / MARKER).touch()
+        # Only now, or a server that is starting too could find it and take it for abandoned.
+        (self.path / "new").rename(self.path / LOCK)
 
     def __exit__(self, *_: object) -> None:
+        self._lock.close()
         # Workers were forked inside the block, and leave through it as well.
         if os.getpid() == self._owner:
             shutil.rmtree(self.path, ignore_errors=True)
-            os.close(self._lock)
 
     def move_into(self, worker_number: int) -> None:
         """Keep the temporary files of this process, and of its children, in a folder of its own."""
@@ -41,16 +41,9 @@ class Scratch:
 
 def _remove_abandoned() -> None:
     for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
-        # In use, someone else's, or removed by another server just now.
+        # In use, not a server's, or removed by another server just now.
         with suppress(OSError):
-            if (folder / MARKER).lstat().st_uid == os.getuid():
-                _remove_unless_locked(folder)
-
-
-def _remove_unless_locked(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        shutil.rmtree(folder)
-    finally:
-        os.close(descriptor)
+            if folder.lstat().st_uid == os.getuid():
+                with (folder / LOCK).open("r+") as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(folder)

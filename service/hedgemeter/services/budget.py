@@ -6,23 +6,27 @@ is about to hold something large calls `take`. Outside a server there is no limi
 
 import mmap
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from enum import IntEnum
-from io import BufferedIOBase
-from threading import Lock
-from typing import IO
+from pathlib import Path
+from threading import Lock, Semaphore
+from typing import Self
 
 import numpy as np
 
 from hedgemeter.errors import TooLarge, Unavailable
 
 MB = 2**20
+LEAST_MEMORY_MB, USUAL_MEMORY_MB = 256, 2048
+WORKER_MB = 512
+"""What a worker needs outside the budget, for its code, caches and connections."""
 BULK_SHARE = 0.75
 """Files and exports stop at this share, so that there is always room for a question."""
 SPACE_SECONDS = 10
 TURN_SECONDS = 120
+MOST_IN_QUEUE = 64
 POLL_SECONDS = 0.05
 ALLOWANCE = MB
 """A request that holds no more than this is never refused."""
@@ -36,6 +40,24 @@ class Resource(IntEnum):
 
 
 IN_WORDS = {Resource.MEMORY: "memory", Resource.SPOOL: "temporary space"}
+
+
+def default_memory_mb(workers: int, root: Path = Path("/")) -> int:
+    """The usual budget, or less where a container's limit would not leave the workers theirs."""
+    limits = [limit // MB for limit in _memory_limits(root)]
+    fitting = [max(limit - workers * WORKER_MB, limit // 3, LEAST_MEMORY_MB) for limit in limits]
+    return min([USUAL_MEMORY_MB, *fitting])
+
+
+def _memory_limits(root: Path) -> Iterator[int]:
+    """The limit of each control group that holds this process, in either version of cgroups."""
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controller, path = line.split(":", 2)
+            name = "memory.limit_in_bytes" if controller else "memory.max"
+            for group in [own := Path(path.lstrip("/")), *own.parents]:
+                with suppress(OSError, ValueError):  # Without a limit, it is missing or says "max".
+                    yield int((root / "sys/fs/cgroup" / controller / group / name).read_text())
 
 
 class Budget:
@@ -81,13 +103,35 @@ class Budget:
 
 
 class Claim:
-    """What one request holds. `step_aside` is called before it waits, to let quick ones pass."""
+    """What one request holds: memory, spool space, and one of a worker's `places` to compute."""
 
-    def __init__(self, budget: Budget, step_aside: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, budget: Budget, places: Semaphore | None = None) -> None:
         self._budget = budget
-        self.step_aside = step_aside
+        self._places = places
+        self._has_place = False
         self.held = [0] * len(Resource)
-        self.most_memory = 0
+
+    def __enter__(self) -> Self:
+        """Make it the current claim, once there is a place for it."""
+        self._outer = _CURRENT.set(self)
+        self.step_in()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.step_aside()
+        for resource in Resource:
+            self.hold(resource, 0)
+        _CURRENT.reset(self._outer)
+
+    def step_in(self) -> None:
+        if self._places and not self._has_place:
+            self._has_place = self._places.acquire()
+
+    def step_aside(self) -> None:
+        """Give its place to the next request. Call this before any wait that may be long."""
+        if self._places and self._has_place:
+            self._has_place = False
+            self._places.release()
 
     def try_to_take(self, resource: Resource, amount: int, share: float) -> bool:
         if (total := self.held[resource] + amount) <= ALLOWANCE:
@@ -101,7 +145,6 @@ class Claim:
             )
         if granted := self._budget.try_to_add(resource, amount, share):
             self.held[resource] = total
-            self.most_memory = max(self.most_memory, self.held[Resource.MEMORY])
         return granted
 
     def take(self, resource: Resource, amount: int, share: float) -> None:
@@ -118,17 +161,13 @@ class Claim:
             self._budget.add(resource, amount - self.held[resource])
             self.held[resource] = amount
 
-    def close(self) -> None:
-        for resource in Resource:
-            self.hold(resource, 0)
 
-
-CLAIM: ContextVar[Claim] = ContextVar("claim")
+_CURRENT: ContextVar[Claim] = ContextVar("claim")
 _UNLIMITED = Budget(2**60, 2**60)
 
 
 def current_claim() -> Claim:
-    return CLAIM.get(None) or Claim(_UNLIMITED)
+    return _CURRENT.get(None) or Claim(_UNLIMITED)
 
 
 def take(resource: Resource, amount: int, share: float = BULK_SHARE) -> None:
@@ -150,47 +189,26 @@ def borrowing() -> Iterator[None]:
         claim.hold(Resource.MEMORY, min(before, claim.held[Resource.MEMORY]))
 
 
-class Meter:
-    """A count of bytes on their way to the spool, which takes room ahead of them."""
-
-    def __init__(self, expected: int = 0) -> None:
-        take(Resource.SPOOL, expected)
-        self._room = expected
-
-    def count(self, size: int) -> None:
-        if size > self._room:
-            take(Resource.SPOOL, more := max(size, ALLOWANCE))
-            self._room += more
-        self._room -= size
-
-
-class Metered:
-    """A stream that is being copied to the spool."""
-
-    def __init__(self, stream: IO[bytes] | BufferedIOBase, expected: int = 0) -> None:
-        self._stream = stream
-        self._meter = Meter(expected)
-
-    def read(self, size: int, /) -> bytes:
-        block = self._stream.read(size)
-        self._meter.count(len(block))
-        return block
-
-
 class Queue:
     """A kind of slow work, of which a worker does one piece at a time."""
 
     def __init__(self) -> None:
-        self._lock = Lock()
+        self._room = Semaphore(MOST_IN_QUEUE)
+        self._turn = Semaphore()
 
     @contextmanager
-    def turn(self) -> Iterator[bool]:
-        """Wait for the work before. Yields whether there was any."""
+    def turn(self) -> Iterator[None]:
+        """Wait for the work before. Raises `Unavailable` if there is too much of it."""
         current_claim().step_aside()
-        had_to_wait = self._lock.locked()
-        if not self._lock.acquire(timeout=TURN_SECONDS):
-            raise Unavailable(BUSY)
-        try:
-            yield had_to_wait
-        finally:
-            self._lock.release()
+        with _holding(self._room, 0), _holding(self._turn, TURN_SECONDS):
+            yield
+
+
+@contextmanager
+def _holding(semaphore: Semaphore, patience: float) -> Iterator[None]:
+    if not semaphore.acquire(timeout=patience):
+        raise Unavailable(BUSY)
+    try:
+        yield
+    finally:
+        semaphore.release()

@@ -21,12 +21,13 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, NoReturn
 
+from hedgemeter.elicitation.options import DEFAULT_BATCH_SIZE
+from hedgemeter.elicitation.paper.builders.menu import recipes
 from hedgemeter.errors import HedgemeterError, TooLarge, Unavailable, is_exhaustion
 from hedgemeter.ingest.formats.media_types import READERS
 
 TASK, OUTCOME, CRASH = "task.pickle", "outcome.pickle", "crash.txt"
 PRELOADED = (
-    "hedgemeter.services.preload",
     "hedgemeter.services.files",
     "hedgemeter.services.upload_preview",
     *(f"hedgemeter.ingest.formats.{reader}" for reader in READERS.values()),
@@ -109,12 +110,18 @@ class _WithoutPandas:
             raise ModuleNotFoundError(name)
 
 
+def warm_up() -> None:
+    """Fill the caches that a process which is about to fork can share with each child."""
+    recipes(DEFAULT_BATCH_SIZE)
+
+
 def serve() -> None:
     """The launcher's end. When the worker goes, however it goes, so does every child."""
     try:
         sys.meta_path.insert(0, _WithoutPandas())
         for module in PRELOADED:
             import_module(module)
+        warm_up()
         gc.freeze()
         gc.set_threshold(COLLECT_AFTER)
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system then reaps them.

@@ -8,7 +8,6 @@ it would hold the interpreter's lock while respondents wait, and its memory woul
 import logging
 import os
 import pickle
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -24,8 +23,7 @@ from hedgemeter.services.budget import BULK_SHARE, MB, Claim, Queue, Resource
 from hedgemeter.services.launcher import OUTCOME, Launcher, failure_in
 
 SMALL_BYTES = 256 * 1024
-QUICK_SECONDS = 1
-NICENESS = 19
+"""Files up to this size have a queue of their own, so that they never wait for a large one."""
 POLL_SECONDS = 0.002, 0.02
 """The least and the most. Between them, a twentieth of the time that the work has taken."""
 MEMORY_HEADROOM = 48 * MB
@@ -69,9 +67,8 @@ def _finished(task: Callable[[], Any], path: Path) -> Iterator[Any]:
     is_small = path.stat().st_size <= SMALL_BYTES
     with tempfile.TemporaryDirectory(prefix="hedgemeter-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        with (_small_files if is_small else _large_files).turn() as queued, budget.borrowing():
-            # A queue of small files would take as much from answers as a large one.
-            _run(task, folder, QUICK_SECONDS if is_small and not queued else 0)
+        with (_small_files if is_small else _large_files).turn(), budget.borrowing():
+            _run(task, folder)
         if not (outcome := folder / OUTCOME).exists():
             raise failure_in(folder)
         budget.take(Resource.MEMORY, COPIES_OF_RESULT * outcome.stat().st_size)
@@ -84,8 +81,8 @@ def _finished(task: Callable[[], Any], path: Path) -> Iterator[Any]:
         yield result
 
 
-def _run(task: Callable[[], Any], folder: Path, quick_seconds: float) -> None:
-    """Run it to its end, at the request's charge. After `quick_seconds`, answers go first."""
+def _run(task: Callable[[], Any], folder: Path) -> None:
+    """Run it to its end, at the request's charge."""
     claim = budget.current_claim()
     memory_before, spool_before = claim.held
     claim.take(Resource.MEMORY, 2 * MEMORY_HEADROOM, BULK_SHARE)
@@ -94,10 +91,7 @@ def _run(task: Callable[[], Any], folder: Path, quick_seconds: float) -> None:
         child = psutil.Process(launcher.launch(task, folder))
         at_the_end.callback(_kill, child)
         while not (folder / OUTCOME).exists():
-            if (seconds := time.monotonic() - began) >= quick_seconds:
-                _give_way(child)
-                quick_seconds = float("inf")
-            time.sleep(min(max(seconds / 20, shortest), longest))
+            time.sleep(min(max((time.monotonic() - began) / 20, shortest), longest))
             memory = memory_before + child.memory_info().rss + MEMORY_HEADROOM
             _charge(child, claim, Resource.MEMORY, memory, BULK_SHARE)
             # All of it: bodies that wait for their turn must not leave this one no room to unpack.
@@ -113,14 +107,6 @@ def _charge(
         child.suspend()
         claim.take(resource, more, share)
         child.resume()
-
-
-def _give_way(child: psutil.Process) -> None:
-    child.nice(NICENESS)
-    if sys.platform == "linux":
-        # However nice, it would finish its time slice before a worker that has woken could run.
-        with suppress(OSError):
-            os.sched_setscheduler(child.pid, os.SCHED_IDLE, os.sched_param(0))
 
 
 def _kill(child: psutil.Process) -> None:

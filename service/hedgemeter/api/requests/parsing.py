@@ -9,12 +9,19 @@ from flask import Request, request
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import BadRequest
 
+from hedgemeter.api.auth import caller
 from hedgemeter.errors import TooLarge, UnsupportedFormat
+from hedgemeter.ingest.limits import KB, MB, in_units
+from hedgemeter.services import budget
 from hedgemeter.validation import Number, checked, refusal
 
-__all__ = ["MAX_BODY_BYTES", "Number", "Parser", "described", "json_body", "require_json"]
+__all__ = ["Number", "Parser", "described", "json_body", "require_json"]
 
-MAX_BODY_BYTES = 64 * 1024
+SMALL_BODY_BYTES = 64 * KB
+LARGE_BODY_BYTES = 16 * MB
+"""With an API key. It holds a cost for each pair of 1,000 classes, if their names are short."""
+SWELLING = 16
+"""How much more memory a body takes as Python's objects."""
 
 T = TypeVar("T")
 
@@ -33,7 +40,7 @@ class Parser(FlaskParser):
 def json_body(struct: type[T]) -> T:
     """The request's JSON as this struct, within the limits of its annotations."""
     require_json(request)
-    body = _small_body(request)
+    body = _body(LARGE_BODY_BYTES if caller().has_key else SMALL_BODY_BYTES)
     try:
         # This reader takes NaN, so that the field which holds it can be named.
         document = json.loads(body.decode())
@@ -45,14 +52,17 @@ def json_body(struct: type[T]) -> T:
     return checked(struct, document)
 
 
-def _small_body(request: Request) -> bytes:
-    body = b""
-    # Its stated length comes first, so that no thread waits for a body that will be refused.
-    while max(len(body), request.content_length or 0) <= MAX_BODY_BYTES:
-        if not (block := request.stream.read(MAX_BODY_BYTES)):
+def _body(limit: int) -> bytearray:
+    body = bytearray()
+    # Its stated length comes first, so that nobody waits to send a body that will be refused.
+    while max(len(body), request.content_length or 0) <= limit:
+        if not (block := request.stream.read(SMALL_BODY_BYTES)):
+            if len(body) > SMALL_BODY_BYTES:
+                budget.current_claim().step_aside()  # Checking it may take seconds.
             return body
+        budget.take(budget.Resource.MEMORY, SWELLING * len(block))
         body += block
-    raise TooLarge(f"This call takes a body of at most {MAX_BODY_BYTES // 1024} KB.")
+    raise TooLarge(f"This call takes a body of at most {in_units(limit)}.")
 
 
 def require_json(request: Request) -> None:

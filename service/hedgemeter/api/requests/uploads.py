@@ -137,12 +137,23 @@ def received_json() -> Iterator[Path]:
         yield path
 
 
+class _Charged(NamedTuple):
+    """A stream of unknown length, which takes room in the spool for each block that it gives."""
+
+    stream: IO[bytes] | GzipFile
+
+    def read(self, size: int) -> bytes:
+        block = self.stream.read(size)
+        budget.take(budget.Resource.SPOOL, len(block))
+        return block
+
+
 @contextmanager
 def _unpacked(limit: int, unpacked_limit: int) -> Iterator[Path]:
     with _spooled(limit) as body, opened(body) as content:
         if isinstance(content, GzipFile):
             budget.current_claim().step_aside()
-            with ingest.spool(budget.Metered(content), unpacked_limit, UNPACKED) as path:
+            with ingest.spool(_Charged(content), unpacked_limit, UNPACKED) as path:
                 yield path
         else:
             yield body
@@ -157,7 +168,8 @@ def _spooled(limit: int) -> Iterator[Path]:
         )
     length = request.content_length or 0
     check_size(length, limit, "The upload")
-    with ingest.spool(budget.Metered(request.stream, length), limit) as path:
+    budget.take(budget.Resource.SPOOL, length)
+    with ingest.spool(request.stream if length else _Charged(request.stream), limit) as path:
         yield path
 
 

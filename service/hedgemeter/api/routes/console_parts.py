@@ -9,7 +9,7 @@ from hedgemeter.api import auth, cookie
 from hedgemeter.api.auth import Role, allow
 from hedgemeter.api.context import service
 from hedgemeter.api.middleware import left_out
-from hedgemeter.api.requests.structs import body_reader
+from hedgemeter.api.requests.parsing import json_body
 from hedgemeter.api.routes.console import visitor
 from hedgemeter.api.routes.studies import show, viewer
 from hedgemeter.schemas.datasets import KnownCosts
@@ -24,7 +24,6 @@ from hedgemeter.web.respondent.question import render_html
 blueprint = Blueprint("console_parts", __name__, url_prefix="/console")
 
 MORE_MEMBERS = 100
-read_known_costs = body_reader(KnownCosts)
 
 
 @blueprint.post("/sign-in")
@@ -43,9 +42,8 @@ def sign_in_with_key() -> Response:
 @blueprint.post("/sign-out")
 @allow(Role.KEY, Role.READ_ONLY_KEY)
 def sign_out() -> Response:
-    response = Response(status=HTTPStatus.NO_CONTENT)
-    cookie.remove(response)
-    return response
+    cookie.sign_out()
+    return Response(status=HTTPStatus.NO_CONTENT)
 
 
 @blueprint.get("/datasets/<dataset_id>/candidates")
@@ -82,7 +80,7 @@ def list_members(study_id: str) -> Response:
 @blueprint.post("/studies/<study_id>/ranking")
 @allow(Role.KEY, Role.READ_ONLY_KEY, Role.RESULTS)
 def rank_by_costs(study_id: str) -> Response:
-    return _part("ranking", ranking=advice.rank(service(), study_id, read_known_costs()))
+    return _part("ranking", ranking=advice.rank(service(), study_id, json_body(KnownCosts)))
 
 
 @blueprint.get("/studies/<study_id>/judgement")

@@ -1,23 +1,26 @@
-"""`python -m benchmarks.service`: print the figures behind docs/contributing/performance.md."""
+"""`python -m benchmarks.service`: measure the service, and write the tables of its page."""
 
 import time
+from pathlib import Path
 
 import click
 
 from benchmarks.service import answers, client, endpoints, overload, studies, uploads
+from benchmarks.tables import publish
 
-SIZES = (2000, 100_000, 1_000_000)
+PAGE = Path(__file__).parents[2] / "docs/contributing/performance.md"
 PARTS = {
-    "answers": lambda: answers.targets(SIZES[-1]),
+    "answers": answers.by_data_set,
+    "sessions": answers.session_sizes,
     "load": overload.under_load,
+    "busy-core": overload.beside_a_busy_process,
     "memory": overload.memory,
-    "formats": lambda: uploads.formats(SIZES),
-    "shapes": lambda: uploads.shapes(SIZES[1]),
-    "crowds": endpoints.crowds,
+    "formats": uploads.formats,
+    "shapes": uploads.shapes,
     "studies": studies.sizes,
-    "decisions": endpoints.using_theta,
-    "calls": lambda: endpoints.calls(SIZES),
-    "client-uploads": lambda: client.uploads(SIZES),
+    "crowds": endpoints.crowds,
+    "calls": endpoints.calls,
+    "client-uploads": lambda: client.uploads((2000, 1_000_000)),
     "client-calls": client.calls,
     "client-sweeps": client.sweeps,
     "client-starts": client.starts,
@@ -26,11 +29,13 @@ PARTS = {
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(PARTS)))
-def main(names):
+@click.option("--print-only", is_flag=True, help="Leave the page as it is.")
+def main(names, print_only):
     """Time the service on loopback. Without NAMES, run every part."""
     for name in names or PARTS:
-        began, text = time.monotonic(), PARTS[name]()
-        print(f"## {name} ({time.monotonic() - began:.0f} s)\n\n{text}\n", flush=True)
+        began = time.monotonic()
+        publish(name, PARTS[name](), None if print_only else PAGE)
+        print(f"({time.monotonic() - began:.0f} s)\n", flush=True)
 
 
 if __name__ == "__main__":

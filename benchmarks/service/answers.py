@@ -1,90 +1,110 @@
 """The call that respondents wait for: an answer, with the next question in its reply."""
 
-from statistics import median
+from collections import defaultdict
+from contextlib import closing
+from datetime import UTC, datetime
 
 import numpy as np
 import redis
 
 from benchmarks.respondents import FLAWLESS, Respondent
+from benchmarks.service.figures import estimate, milliseconds, ratio
 from benchmarks.service.harness import deployment
 from benchmarks.service.inputs import Shape
 from benchmarks.tables import table
+from hedgemeter.services.ids import new_id
+from hedgemeter.store import open_store
+from hedgemeter.store.collections import DATASETS
 
-UTILITIES = ("paper", "flexible")
-SESSIONS = 8
-LATE = 30
+FEW_ROWS, MANY_ROWS = "2,000 rows, 10 classes", "1,000,000 rows, 10 classes"
+SHAPES = {
+    FEW_ROWS: Shape(2000, probabilities=True),
+    MANY_ROWS: Shape(1_000_000, probabilities=True),
+    "10,000 rows, 77 classes": Shape(10_000, classes=77, probabilities=True),
+    "10,000 rows, 1,000 classes": Shape(10_000, classes=1000, probabilities=True),
+    "The same with 32 models and no probabilities": Shape(10_000, classes=1000, models=32),
+}
 LONG = {
     "paper": {"utility": "paper", "tolerance": 0.01},
     "flexible": {"tolerance": 0.01, "max_excess": 1e-6},
 }
 """Options with which a session goes on and on, for somebody who errs."""
 ERRING = Respondent(wobble=0.25, flips=0.1)
-THETAS = np.linspace(1.1, 2.9, SESSIONS)
+ROUNDS = 8
+THETAS = np.linspace(1.1, 2.9, ROUNDS)
+WARMTHS = ("cold", "warm")
 
 
-def targets(largest):
-    """Worker CPU for an answer, on a replica that has seen the data set but never the session."""
-    shapes = {
-        "2,000 rows": Shape(2000),
-        f"{largest:,} rows": Shape(largest),
-        "32 models, 1,000 classes": Shape(20_000, classes=1000, models=32),
-    }
-    with deployment("Redis") as deployed:
+def by_data_set():
+    """A worker's CPU time for one answer in a session that it has never seen.
+
+    A cold worker has not seen the data set either. Round n times the nth answer, and the last
+    round's also ends its session.
+    """
+    seconds = defaultdict(list)
+    with deployment("Redis") as deployed, closing(open_store(deployed.settings)) as store:
         host, stranger = deployed.add_replica(), deployed.add_replica()
-        ids = {name: host.send_file(*shape.file())["id"] for name, shape in shapes.items()}
-        first = {name: _first_answers(host, stranger, id) for name, id in ids.items()}
-        late = _late_answers(host, stranger, ids)
-        sizes = {name: _session_sizes(deployed, host, id) for name, id in ids.items()}
+        ids = {name: host.send_file(*shape.file("Parquet"))["id"] for name, shape in SHAPES.items()}
+        for options in LONG.values():  # So that no round pays for a process's first answer.
+            stranger.finish(host.start(dataset_id=ids[FEW_ROWS], max_questions=2, **options), 2)
+        for number, theta in enumerate(THETAS):
+            for name, id in ids.items():
+                for utility, options in LONG.items():
+                    store.put(DATASETS, copy := new_id(datetime.now(UTC)), store.get(DATASETS, id))
+                    for warmth in WARMTHS:
+                        session = host.start(dataset_id=copy, max_questions=ROUNDS, **options)
+                        cpu = _cpu_of_answer(host, stranger, session, number, theta)
+                        seconds[name, utility, warmth].append(cpu)
+    rows = [_row(name, seconds) for name in SHAPES]
+    cold, warm = (
+        ratio(seconds[MANY_ROWS, "flexible", warmth], seconds[FEW_ROWS, "flexible", warmth])
+        for warmth in WARMTHS
+    )
+    growth = f"At 1,000,000 rows against 2,000, the default takes {cold} cold and {warm} warm."
+    return f"{table(rows)}\n\n{growth}"
+
+
+def _cpu_of_answer(host, stranger, session, after, theta):
+    """Of the answer that follows so many others, or of the last if the session is shorter."""
+    for _ in range(after):
+        session = host.answer(session, theta, ERRING)
+        if not session["question"]:
+            last = session["last_answer"]["question_id"]
+            session = host.call("DELETE", f"/v1/sessions/{session['id']}/answers/{last}")
+            break
+    before = stranger.worker_cpu()
+    stranger.answer(session, theta)
+    return stranger.worker_cpu() - before
+
+
+def _row(name, seconds):
+    row = {"Data set": name}
+    for warmth in WARMTHS:
+        paper, default = (seconds[name, utility, warmth] for utility in LONG)
+        row[f"Default, {warmth}"] = milliseconds(default)
+        row[f"Against `paper`, {warmth}"] = ratio(default, paper)
+    return row
+
+
+def session_sizes():
+    """What a finished session takes in Redis."""
     rows = []
-    for name in shapes:
-        paper, flexible = (median(late[name, utility]) for utility in UTILITIES)
-        rows.append(
-            {
-                "Data set": name,
-                f"`paper`, question {LATE}": f"{1000 * paper:.1f} ms",
-                "`flexible`": f"{1000 * flexible:.1f} ms",
-                "Ratio": f"{flexible / paper:.1f}×",
-                "A worker's first on it": " / ".join(f"{1000 * s:.0f} ms" for s in first[name]),
-                "A finished `flexible` session in Redis": sizes[name],
-            }
-        )
-    return table(rows)
+    with deployment("Redis") as deployed, redis.from_url(deployed.settings.redis_url) as server:
+        client = deployed.add_replica()
 
-
-def _cpu_of_answer(client, session, theta):
-    before = client.worker_cpu()
-    client.answer(session, theta)
-    return client.worker_cpu() - before
-
-
-def _first_answers(host, stranger, dataset_id):
-    started = [host.start(dataset_id=dataset_id, utility=utility) for utility in UTILITIES]
-    return [_cpu_of_answer(stranger, session, 1.7) for session in started]
-
-
-def _late_answers(host, stranger, ids):
-    """In turns, since the machine's speed drifts."""
-    seconds = {(name, utility): [] for name in ids for utility in UTILITIES}
-    for theta in THETAS:
-        for (name, utility), times in seconds.items():
-            session = host.start(dataset_id=ids[name], **LONG[utility], max_questions=LATE + 1)
-            while session["question"] and session["answered"] < LATE - 1:
-                session = host.answer(session, theta, ERRING)
-            if session["question"]:
-                times.append(_cpu_of_answer(stranger, session, theta))
-    return seconds
-
-
-def _session_sizes(deployed, client, dataset_id):
-    """The largest of a few with default options, and one of 30 answers."""
-    with redis.Redis.from_url(deployed.settings.redis_url) as server:
-
-        def size(theta, who=FLAWLESS, **options):
-            session, _ = client.finish(client.start(dataset_id=dataset_id, **options), theta, who)
+        def kilobytes(theta, who=FLAWLESS, **options):
+            session, _ = client.finish(client.start(**options), theta, who)
             keys = server.scan_iter(f"*{session['id']}*", count=1000)
-            used = sum(server.memory_usage(key, samples=0) for key in keys)
-            return used, session["answered"]
+            return sum(server.memory_usage(key, samples=0) for key in keys) / 1024
 
-        usual = max(map(size, THETAS[::2]))
-        longest = size(1.9, ERRING, **LONG["flexible"], max_questions=LATE)
-    return "; ".join(f"{used / 1024:.0f} KB ({count} answers)" for used, count in (usual, longest))
+        for name in (FEW_ROWS, "10,000 rows, 1,000 classes"):
+            id = client.send_file(*SHAPES[name].file("Parquet"))["id"]
+            usual = [kilobytes(theta, dataset_id=id) for theta in THETAS[::3]]
+            longest = [
+                kilobytes(theta, ERRING, dataset_id=id, max_questions=30, **LONG["flexible"])
+                for theta in THETAS[::3]
+            ]
+            sizes = {"With default options": usual, "With up to 30 answers": longest}
+            cells = {title: estimate(np.mean, each, unit=" KB") for title, each in sizes.items()}
+            rows.append({"Data set": name} | cells)
+    return table(rows)

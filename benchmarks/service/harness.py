@@ -48,8 +48,11 @@ class Client:
 
     def typical(self, *call, repeats=15):
         """The median seconds of a call, after one to warm up."""
-        seconds = [(self.call(*call), self.seconds)[1] for _ in range(repeats + 1)]
-        return median(seconds[1:])
+        return median(self.times(*call, repeats=repeats))
+
+    def times(self, *call, repeats=15):
+        """The seconds of each of several calls, after one to warm up."""
+        return [(self.call(*call), self.seconds)[1] for _ in range(repeats + 1)][1:]
 
     def send_file(self, path, media_type, to="/v1/datasets", checked=True):
         headers = {"Content-Type": media_type, "Content-Length": path.stat().st_size}
@@ -85,12 +88,14 @@ class Deployment:
         url = stack.enter_context(redis_server(self._folder)).url if store == "Redis" else None
         self.settings = Settings(redis_url=url, data_dir=str(self._folder))
 
-    def start_server(self, workers):
-        running = replica(self._folder, workers=workers, redis_url=self.settings.redis_url)
+    def start_server(self, workers, under=()):
+        running = replica(
+            self._folder, workers=workers, under=under, redis_url=self.settings.redis_url
+        )
         return self._stack.enter_context(running)
 
-    def add_replica(self, workers=1):
-        server = self.start_server(workers)
+    def add_replica(self, workers=1, under=()):
+        server = self.start_server(workers, under)
         return Client(server.port, server.process.pid)
 
 

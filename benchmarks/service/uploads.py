@@ -5,64 +5,65 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from statistics import median
 
 import psutil
 
-from benchmarks.service.harness import STORES, deployment
+from benchmarks.service.figures import milliseconds, ratio
+from benchmarks.service.harness import deployment
 from benchmarks.service.inputs import FORMATS, Shape
 from benchmarks.tables import table
 
-REPEATS = 7
+SMALL, LARGE = Shape(2000), Shape(100_000)
+REPEATS = 4
 
 
-def formats(sizes):
-    rows = {format: {"Format": format} for format in FORMATS}
-    for store in STORES:
-        with deployment(store) as deployed:
-            client = deployed.add_replica()
-            for format, row in rows.items():
-                shapes = [Shape(size) for size in sizes]
-                for shape in shapes:
-                    ratios = [_upload(client, shape, format) / _loop(shape) for _ in range(REPEATS)]
-                    row.setdefault(f"{shape.rows:,} rows", []).append(f"{median(ratios):.2f}×")
-                if store == STORES[-1]:
-                    row["Peak memory"] = [f"{_peak_megabytes(client, shapes[-1], format):.0f} MB"]
-    return table(
-        [
-            {k: v if k == "Format" else " / ".join(v) for k, v in row.items()}
-            for row in rows.values()
-        ]
-    )
+def formats():
+    rows = []
+    with deployment("Redis") as deployed:
+        client = deployed.add_replica()
+        for format in FORMATS:
+            _, *small = (_upload(client, SMALL, format) for _ in range(REPEATS + 1))
+            turns = [(_upload(client, LARGE, format), _loop(LARGE)) for _ in range(REPEATS)]
+            large, loop = zip(*turns, strict=True)
+            rows.append(
+                {
+                    "Format": format,
+                    f"{SMALL.rows:,} rows": milliseconds(small),
+                    f"{LARGE.rows:,} rows": milliseconds(large),
+                    "Against the loop": ratio(large, loop),
+                    "Added memory": f"{_peak_megabytes(client, LARGE, format):.0f} MB",
+                }
+            )
+    return table(rows)
 
 
-def shapes(size):
-    """How an upload's time grows with its classes and models, beside how its input grows."""
-    sets, chances = Shape(size), Shape(size // 10, probabilities=True)
+def shapes():
+    """How an upload's time grows with its rows, classes and models, beside how its file grows."""
+    sets, chances = Shape(30_000), Shape(3000, probabilities=True)
     changes = {
+        "300,000 rows, against 30,000": (sets, replace(sets, rows=300_000)),
         "32 models, against 3": (sets, replace(sets, models=32)),
         "1,000 classes, against 10": (sets, replace(sets, classes=1000)),
-        "The same, with a probability for each": (chances, replace(chances, classes=1000)),
+        "The same, with probabilities, on 3,000 rows": (chances, replace(chances, classes=1000)),
     }
     rows = []
     with deployment("Redis") as deployed:
         client = deployed.add_replica()
+        _upload(client, SMALL, "CSV")
         for change, (few, many) in changes.items():
             larger, smaller = (shape.file()[0].stat().st_size for shape in (many, few))
-            growth = {"Bytes of NDJSON": larger / smaller}
+            row = {"Change": change, "Bytes of NDJSON": f"{larger / smaller:.1f}×"}
             for format in ("NDJSON", "CSV", "Parquet"):
-                growth[format] = median(
-                    _upload(client, many, format) / _upload(client, few, format)
-                    for _ in range(REPEATS)
-                )
-            rows.append({"Change": change} | {name: f"{x:.1f}×" for name, x in growth.items()})
+                turns = [[_upload(client, each, format) for each in (many, few)] for _ in range(3)]
+                row[format] = ratio(*zip(*turns, strict=True))
+            rows.append(row)
     return table(rows)
 
 
 def _upload(client, shape, format):
     dataset = client.send_file(*shape.file(format))
     seconds = client.seconds
-    assert (dataset["size"], len(dataset["models"])) == (shape.rows, shape.models)
+    assert dataset["size"] == shape.rows
     return seconds
 
 

@@ -347,7 +347,6 @@ paths:
         description: Rule out models whose coverage is lower.
         schema:
           type: number
-          default: 0.0
           minimum: 0.0
           maximum: 1.0
         required: false
@@ -358,6 +357,13 @@ paths:
         schema:
           type: string
           example: '{"saab": 0.9}'
+        required: false
+      - in: query
+        name: prevalence
+        description: Each class's share of the cases in production. As JSON.
+        schema:
+          type: string
+          example: '{"bus": 0.1, "opel": 0.4, "saab": 0.4, "van": 0.1}'
         required: false
       - in: query
         name: beta
@@ -420,8 +426,10 @@ paths:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
       summary: Rank the models by known costs
-      description: Every row counts, and nothing is stored. A session's `costs` can
-        be sent as they are.
+      description: 'With probabilities, the rule for these costs competes as `tailored`.
+        Nothing is stored. A
+
+        session''s `costs` can be sent as they are.'
       tags:
       - datasets
       operationId: rank_models_by_costs
@@ -501,7 +509,6 @@ paths:
         description: Rule out models whose coverage is lower.
         schema:
           type: number
-          default: 0.0
           minimum: 0.0
           maximum: 1.0
         required: false
@@ -512,6 +519,13 @@ paths:
         schema:
           type: string
           example: '{"saab": 0.9}'
+        required: false
+      - in: query
+        name: prevalence
+        description: Each class's share of the cases in production. As JSON.
+        schema:
+          type: string
+          example: '{"bus": 0.1, "opel": 0.4, "saab": 0.4, "van": 0.1}'
         required: false
       responses:
         '422':
@@ -527,7 +541,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Group'
       summary: Compare the people who have answered on a data set
-      description: The recommendation also meets the floors on coverage of every session
+      description: The recommendation also meets the floors and limits of every session
         that counts.
       tags:
       - datasets
@@ -2451,7 +2465,6 @@ paths:
         description: Rule out models whose coverage is lower.
         schema:
           type: number
-          default: 0.0
           minimum: 0.0
           maximum: 1.0
         required: false
@@ -2462,6 +2475,13 @@ paths:
         schema:
           type: string
           example: '{"saab": 0.9}'
+        required: false
+      - in: query
+        name: prevalence
+        description: Each class's share of the cases in production. As JSON.
+        schema:
+          type: string
+          example: '{"bus": 0.1, "opel": 0.4, "saab": 0.4, "van": 0.1}'
         required: false
       responses:
         '422':
@@ -2820,7 +2840,7 @@ components:
           items:
             type: string
         models:
-          description: The candidates for deployment.
+          description: The uploaded models or, if there are none, the derived ones.
           type: object
           additionalProperties:
             $ref: '#/components/schemas/ModelStatistics'
@@ -2851,6 +2871,11 @@ components:
           type: object
           additionalProperties:
             type: string
+        has_probabilities:
+          description: Whether a rule can be tailored, which is then the candidate
+            `tailored`.
+          type: boolean
+          default: false
       required:
       - id
       - name
@@ -3035,7 +3060,8 @@ components:
           items:
             $ref: '#/components/schemas/Rival'
         best_derived:
-          description: The best of the derived models, if any.
+          description: The best derived model, if there are any and no rule takes
+            their place.
           anyOf:
           - $ref: '#/components/schemas/Score'
           - type: 'null'
@@ -3311,10 +3337,16 @@ components:
           description: Over plain conformal sets with 95% coverage, from the same
             probabilities.
           $ref: '#/components/schemas/Gain'
+        in_words:
+          description: The rule as sentences, for two or three classes.
+          type: array
+          items:
+            type: string
       required:
       - per_thousand
       - over_best_model
       - over_usual_95
+      - in_words
     Gain:
       title: Gain
       description: What the tailored rule gains over another predictor. A loss is
@@ -3339,20 +3371,26 @@ components:
           examples:
           - 0.2
           type: number
+        differences:
+          description: Up to three classes whose misses part the two most.
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassMisses'
       required:
       - other
       - fewer_missed
       - fewer_hedged
       - saving
+      - differences
     KnownCosts:
       title: KnownCosts
-      description: Costs to rank the models by.
+      description: Costs to decide by, with the options that bear on a decision.
       type: object
       properties:
         costs:
           $ref: '#/components/schemas/Costs'
         models:
-          description: Compare only these.
+          description: Ask about and choose among only these.
           anyOf:
           - type: array
             items:
@@ -3364,7 +3402,6 @@ components:
           type: number
           minimum: 0
           maximum: 1
-          default: 0
         min_class_coverage:
           description: Never recommend a model whose coverage of one of these classes
             is lower.
@@ -3377,6 +3414,59 @@ components:
               minimum: 0
               maximum: 1
           - type: 'null'
+        order:
+          description: Every class, from mild to grave.
+          examples:
+          - - low
+            - mid
+            - high
+          anyOf:
+          - type: array
+            items:
+              type: string
+            minItems: 2
+          - type: 'null'
+        groups:
+          description: The classes of each group. A class that is in none is a group
+            by itself.
+          examples:
+          - cars:
+            - opel
+            - saab
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type: string
+          - type: 'null'
+        prevalence:
+          description: Each class's share of the cases in production, if the test
+            set's shares differ. They sum to 1. Scores, questions, floors and counts
+            are weighted by them.
+          examples:
+          - bus: 0.1
+            opel: 0.4
+            saab: 0.4
+            van: 0.1
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: number
+              minimum: 0
+              maximum: 1
+          - type: 'null'
+        max_set_size:
+          description: The longest list that the tailored rule may give. 1 gives single
+            answers.
+          anyOf:
+          - type: integer
+            minimum: 1
+            maximum: 1000000
+          - type: 'null'
+        allow_empty:
+          description: Whether the tailored rule may give no answer.
+          type: boolean
       required:
       - costs
     Costs:
@@ -3676,7 +3766,7 @@ components:
           additionalProperties:
             $ref: '#/components/schemas/ModelCost'
         ruled_out:
-          description: The candidates that miss a floor on coverage.
+          description: The candidates that break a floor or a limit.
           type: array
           items:
             type: string

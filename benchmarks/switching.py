@@ -15,8 +15,9 @@ from hedgemeter import ingest
 from hedgemeter.elicitation.costs import Costs, excess
 from hedgemeter.elicitation.data.outputs import Outcomes, Outputs
 from hedgemeter.elicitation.data.summary import tabulate
-from hedgemeter.elicitation.decisions.appraisal import of_costs
-from hedgemeter.elicitation.decisions.switching import challenge
+from hedgemeter.elicitation.decisions.decision import decide
+from hedgemeter.elicitation.decisions.members import KnownPerson
+from hedgemeter.elicitation.options import DEFAULTS
 
 MONTHS = 10
 
@@ -29,11 +30,10 @@ def year(names, classes, outcomes, random):
     winners, deployed, rows = [], [], len(outcomes.labels)
     for _ in range(MONTHS + 1):
         dataset = tabulate(names, classes, outcomes.select(random.integers(rows, size=rows)))
-        appraisal = of_costs(dataset, dataset.statistics.models, costs)
-        winners.append(appraisal.choice)
-        incumbent = deployed[-1] if deployed else appraisal.choice
-        found = challenge(dataset, appraisal, appraisal.models[incumbent])
-        deployed.append(names.index(found.challenger) if found.switch else incumbent)
+        incumbent = names[deployed[-1]] if deployed else None
+        decision = decide(dataset, [KnownPerson(costs)], DEFAULTS, incumbent)
+        winners.append(names.index(decision.model))
+        deployed.append(names.index(decision.advised))
     return [
         (sum(a != b for a, b in pairwise(choices)), truth[choices[1:]].mean())
         for choices in (winners, deployed)

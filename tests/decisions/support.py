@@ -3,9 +3,16 @@
 from random import Random
 from statistics import fmean
 
+import numpy as np
 from hypothesis import strategies as st
 
 from benchmarks.people import Person
+from hedgemeter.elicitation.data.predictions import Sets
+from hedgemeter.elicitation.data.summary import of_sets
+from hedgemeter.elicitation.decisions.members import KnownPerson
+from hedgemeter.elicitation.stated import as_arrays
+from hedgemeter.schemas.costs import Costs
+from hedgemeter.validation import checked
 from tests.support.api import answer, body
 
 CLASSES = list("abcde")
@@ -72,6 +79,22 @@ def triage():
         *[row("s", quick="s", careful="s")] * 9,
         *[row("s", quick="w", careful="sw")] * 4,
     ]
+
+
+def dataset_of(rows, classes=("s", "w")):
+    """A data set for deciding, straight from rows."""
+    sets = {
+        name: Sets.from_mask(
+            np.array([[c in r["predictions"][name] for c in classes] for r in rows])
+        )
+        for name in rows[0]["predictions"]
+    }
+    return of_sets(classes, np.array([classes.index(each["label"]) for each in rows]), sets)
+
+
+def person(dataset, costs):
+    """Somebody whose costs are known."""
+    return KnownPerson(as_arrays(checked(Costs, costs), dataset.classes))
 
 
 def group(client, dataset, **query):

@@ -82,12 +82,20 @@ def test_a_group_keeps_its_sessions_floors(client, dataset):
     assert "No model covers" in found["obstacle"]
 
 
+@pytest.mark.parametrize(("max_excess", "loses"), [(0.1, True), (10, False)])
+def test_a_group_names_losers_by_its_sessions_max_excess(client, dataset, max_excess, loses):
+    options = {"dataset_id": dataset["id"], "mode": "exact", "max_excess": max_excess}
+    for theta in 1.05, 1.05, 2.95:
+        finish(client, start(client, **options), theta)
+    assert [each["loses"] for each in group(client, dataset)["members"]] == [False, False, loses]
+
+
 @pytest.mark.parametrize(
     ("buttons", "options", "most"),
     [
         ("a", {}, 0.01),
         ("ab", {}, 0.08),
-        ("ab", {"goal": "choose_model", "study_id": "a study"}, 0.05),
+        ("ab", {"goal": "choose_model"}, 0.05),
     ],
 )
 def test_few_clickers_count_under_the_papers_utility(buttons, options, most):

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from hedgemeter import utility_score
+from hedgemeter import rank_models, utility_score
 from hedgemeter.errors import InvalidInput
 from tests.decisions.support import row, triage
 from tests.support.api import body, problem, start, upload
@@ -46,7 +46,8 @@ def test_a_ranking_leads_with_plain_counts(client, path):
     assert ranking["models"]["quick"]["excess"] == pytest.approx(0.65 / 0.16)
     assert (ranking["theta"], ranking["theta_clipped"]) == (1, False)
     found = ranking["recommendation"]
-    assert (found["model"], found["settled"], found["excess"]) == ("careful", True, 0)
+    assert (found["model"], found["excess"]) == ("careful", 0)
+    assert [doubt["code"] for doubt in found["doubts"]] == ["few_rows"]
     assert found["per_thousand"] == {
         "winner": {
             "model": "careful",
@@ -190,3 +191,95 @@ def test_a_label_that_is_missing_or_a_list_is_refused_by_name(labels):
     with pytest.raises(InvalidInput, match="one label") as refusal:
         utility_score(labels, [[1, 0], [0, 1]], 2, ["x", "y"])
     assert refusal.value.field == "labels"
+
+
+def rank(client, path, costs, **options):
+    return body(client.post(f"{path}/ranking", json={"costs": costs, **options}))
+
+
+def test_a_ranking_says_which_floor_ruled_a_model_out_and_what_it_costs(client, path):
+    costs = {"sizes": [{"size": 2, "handling": 0.5}]}
+    found = rank(client, path, costs, min_coverage=0.5, min_class_coverage={"s": 0.9})
+    found = found["recommendation"]
+    assert found["ruled_out"] == [
+        {
+            "model": "quick",
+            "option": "min_class_coverage",
+            "label": "s",
+            "message": "quick covers 69.23% of 's', under the floor of 90%.",
+        }
+    ]
+    assert found["floor_costs"] == [
+        {"label": None, "floor": 0.5, "excess": 0},
+        {"label": "s", "floor": 0.9, "excess": pytest.approx(0.16 / 0.05 - 1)},
+    ]
+    assert [each["model"] for each in found["candidates"]] == ["quick", "careful"]
+
+
+@pytest.mark.parametrize("limit", [{"max_set_size": 1}, {"allow_empty": False}], ids=str)
+def test_a_model_whose_sets_cannot_be_shown_is_ruled_out(client, path, limit):
+    found = rank(client, path, REFERRAL, **limit)["recommendation"]
+    assert (found["model"], found["ruled_out"][0]["option"]) == ("quick", *limit)
+    request = {"costs": REFERRAL, "models": ["careful"], **limit}
+    assert problem(client.post(f"{path}/ranking", json=request), 422)["field"] in limit
+
+
+def test_prevalence_gives_what_a_test_set_with_those_shares_gives(client, path):
+    sick = [each for each in triage() if each["label"] == "s"]
+    enriched = f"/v1/datasets/{upload(client, triage() + 9 * sick)['id']}"
+    shares, floor = {"s": 0.13, "w": 0.87}, {"min_coverage": 0.94}
+    assert rank(client, enriched, REFERRAL, **floor)["ruled_out"] == ["quick"]
+    plain = rank(client, path, REFERRAL, **floor)
+    weighted = rank(client, enriched, REFERRAL, prevalence=shares, **floor)
+    for name in "quick", "careful":
+        for figure in "cost", "coverage", "mean_set_size", "u65":
+            assert weighted["models"][name][figure] == pytest.approx(plain["models"][name][figure])
+    counts = (each["recommendation"]["candidates"] for each in (weighted, plain))
+    for found, expected in zip(*counts, strict=True):
+        assert found == pytest.approx(expected)
+    by_theta = body(client.get(f"{enriched}/ranking?prevalence={json.dumps(shares)}"))
+    expected = body(client.get(f"{path}/ranking"))["ranking"]
+    assert by_theta["ranking"] == [pytest.approx(each) for each in expected]
+
+
+@pytest.mark.parametrize(
+    ("costs", "options", "quick", "careful"),
+    [
+        ({"alarm": {"s": 0.5}}, {}, 5.5, 14),
+        ({"confusion": {"s": {"w": 6}}}, {}, 25, 1),
+        ({"within_group": 0.5}, {"groups": {"all": ["s", "w"]}}, 2.5, 1),
+        ({"act_on_gravest": True}, {"order": ["w", "s"]}, 5, 27),
+    ],
+    ids=str,
+)
+def test_costs_that_name_classes_rank_alike_everywhere(
+    client, path, costs, options, quick, careful
+):
+    expected = pytest.approx({"quick": quick / 100, "careful": careful / 100})
+    models = rank(client, path, costs, **options)["models"]
+    assert {name: model["cost"] for name, model in models.items()} == expected
+
+    labels, whole = [each["label"] for each in triage()], costs | options
+    masks = {
+        name: [[label in each["predictions"][name] for label in "sw"] for each in triage()]
+        for name in ("quick", "careful")
+    }
+    given = {"classes": ["s", "w"], "costs": whole}
+    assert rank_models(labels, masks, **given).costs == expected
+    assert {name: 1 - utility_score(labels, masks[name], **given) for name in masks} == expected
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"prevalence": {"s": 0.5, "w": 0.6}},
+        {"order": ["s", "flu"]},
+        {"groups": {"one": ["s"], "two": ["s"]}},
+        {"max_set_size": 0},
+        {"models": ["tailored"]},
+    ],
+    ids=str,
+)
+def test_bad_options_name_the_field(client, path, options):
+    refusal = problem(client.post(f"{path}/ranking", json={"costs": {}, **options}), 422)
+    assert refusal["field"] in options

@@ -5,9 +5,9 @@ from typing import Annotated
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from hedgemeter.schemas.common import Cursor, Id, Interval, Moment, about
-from hedgemeter.schemas.costs import ClassFloors, Costs
+from hedgemeter.schemas.costs import ClassFloors, Costs, Groups, Order
 from hedgemeter.schemas.decisions import Excess, Recommendation
-from hedgemeter.schemas.options import MinCoverage
+from hedgemeter.schemas.options import AllowEmpty, MaxSetSize, MinCoverage, Models, Prevalence
 
 SETS_SCHEMA = {
     "type": "array",
@@ -51,7 +51,10 @@ class Dataset(Struct):
     created_at: Moment
     size: Annotated[int, about("The number of rows.", 254)]
     classes: Annotated[tuple[str, ...], about("As text.", ["bus", "opel", "saab", "van"])]
-    models: Annotated[dict[str, ModelStatistics], about("The candidates for deployment.")]
+    models: Annotated[
+        dict[str, ModelStatistics],
+        about("The uploaded models or, if there are none, the derived ones."),
+    ]
     derived_models: Annotated[
         dict[str, ModelStatistics], about("Made from probabilities, and not candidates.")
     ]
@@ -61,6 +64,9 @@ class Dataset(Struct):
     ranking: Annotated[list[BestRange], about("Which candidate is best where, from θ = 1 to 3.")]
     warnings: Annotated[list[Notice], about("What is probably a mistake, or limits sessions.")]
     columns: Annotated[dict[str, str], about("How each column was read.", {"y_true": "label"})]
+    has_probabilities: Annotated[
+        bool, about("Whether a rule can be tailored, which is then the candidate `tailored`.")
+    ] = False
 
 
 class DatasetPage(Struct):
@@ -79,15 +85,17 @@ class Ranking(Struct):
 
 
 class KnownCosts(Struct, kw_only=True):
-    """Costs to rank the models by."""
+    """Costs to decide by, with the options that bear on a decision."""
 
     costs: Costs
-    models: (
-        Annotated[Annotated[list[str], Meta(min_length=1)] | None, about("Compare only these.")]
-        | UnsetType
-    ) = UNSET
-    min_coverage: MinCoverage = 0
+    models: Models | UnsetType = UNSET
+    min_coverage: MinCoverage | UnsetType = UNSET
     min_class_coverage: ClassFloors | UnsetType = UNSET
+    order: Order | UnsetType = UNSET
+    groups: Groups | UnsetType = UNSET
+    prevalence: Prevalence | UnsetType = UNSET
+    max_set_size: MaxSetSize | UnsetType = UNSET
+    allow_empty: AllowEmpty | UnsetType = UNSET
 
 
 class ModelCost(ModelStatistics):
@@ -108,7 +116,7 @@ class CostRanking(Struct):
     """The candidates by what they cost, and the one to deploy."""
 
     models: Annotated[dict[str, ModelCost], about("The cheapest first.")]
-    ruled_out: Annotated[list[str], about("The candidates that miss a floor on coverage.")]
+    ruled_out: Annotated[list[str], about("The candidates that break a floor or a limit.")]
     recommendation: Recommendation
     theta: ThetaOfCosts
     theta_clipped: ThetaClipped

@@ -107,6 +107,9 @@ class Gain(Struct):
     fewer_missed: Annotated[float, about("In 1,000 cases.", 12.5)]
     fewer_hedged: Annotated[float, about("Sets of several classes, in 1,000 cases.", -40)]
     saving: Annotated[float, about("The share of the other's cost that the rule saves.", 0.2)]
+    differences: Annotated[
+        list[ClassMisses], about("Up to three classes whose misses part the two most.")
+    ]
 
 
 class RuleEvidence(Struct):
@@ -119,6 +122,7 @@ class RuleEvidence(Struct):
     over_usual_95: Annotated[
         Gain, about("Over plain conformal sets with 95% coverage, from the same probabilities.")
     ]
+    in_words: Annotated[list[str], about("The rule as sentences, for two or three classes.")]
 
 
 class Recommendation(Struct):
@@ -139,7 +143,10 @@ class Recommendation(Struct):
     utility: Annotated[float, about("1 less the cost.", 0.81)]
     too_close_to_call: Annotated[bool, about("Whether sampling noise could explain some lead.")]
     rivals: Annotated[list[Rival], about("The other candidates, the runner-up first.")]
-    best_derived: Annotated[Score | None, about("The best of the derived models, if any.")]
+    best_derived: Annotated[
+        Score | None,
+        about("The best derived model, if there are any and no rule takes their place."),
+    ]
     per_thousand: PerThousand
     worst_class: Annotated[
         ClassMisses | None,

@@ -1,60 +1,187 @@
-"""The people who have answered on one data set: who counts, and what serves them all."""
+"""The people who have answered on one data set. A group is a study that nobody opened."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
-from hedgemeter.elicitation.data.dataset import Dataset, Model
-from hedgemeter.elicitation.decisions import members
 from hedgemeter.elicitation.decisions.appraisal import Appraisal
-from hedgemeter.elicitation.decisions.contenders import Requirements, Terms, contenders
+from hedgemeter.elicitation.decisions.contenders import Terms, screen
+from hedgemeter.elicitation.decisions.decision import Decision, decide
+from hedgemeter.elicitation.decisions.members import Person, has_view, person_of, why_not_counted
 from hedgemeter.elicitation.decisions.overlap import compare
-from hedgemeter.elicitation.decisions.panel import PanelChoice, choose_for_panel
+from hedgemeter.elicitation.decisions.panel import PanelChoice
+from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.step import believe, goal_of, is_trusted
 from hedgemeter.elicitation.session import Snapshot
 from hedgemeter.errors import InvalidInput, NotFound
 from hedgemeter.schemas.common import Interval
-from hedgemeter.schemas.groups import Exclusion, Group, Member, WorstCase
+from hedgemeter.schemas.decisions import WorstCase
+from hedgemeter.schemas.groups import Exclusion, Group, Member
 from hedgemeter.services.service import Service
 from hedgemeter.services.views.common import interval_or_none
-from hedgemeter.services.views.decisions import recommendation
 from hedgemeter.store.formats.codec import Unreadable
-from hedgemeter.store.formats.studies import Membership
 
 
 def group_of(service: Service, dataset_id: str, asked: Terms) -> Group:
-    """Everybody on a data set, and the model for them that also meets their sessions' floors."""
-    dataset = service.datasets.get(dataset_id)
-    models = contenders(dataset, asked)
-    snapshots = list(service.sessions.snapshots(dataset_id))
-    exclusions = _exclusions(service, snapshots)
-    counted = [at for at, exclusion in enumerate(exclusions) if exclusion is None]
-    terms = Requirements.strictest(asked, (snapshots[at].started.options for at in counted))
-    obstacle = None
-    try:
-        models = contenders(dataset, terms)
-    except InvalidInput as error:
-        obstacle = f"The counted sessions' floors on coverage rule out every model. {error}"
-    appraisals = [_appraise(dataset, models, snapshot) for snapshot in snapshots]
-    group = Group(list(map(member, snapshots, exclusions, appraisals)), len(counted))
-    if not counted:
-        return group
+    """Everybody on a data set, and the choice for them that also meets their sessions' terms."""
+    return decided_group(service, dataset_id, asked)[0]
 
-    overlap = compare([snapshots[at].latest.state.interval for at in counted])
-    group.span = Interval(*overlap.span)
-    group.agreement = interval_or_none(overlap.agreement)
-    group.majority = interval_or_none(overlap.majority)
-    for at, apart in zip(counted, overlap.apart, strict=True):
-        group.members[at].apart = apart
-    if obstacle:
-        group.obstacle = obstacle
-        return group
-    choice = choose_for_panel(dataset, [voice for at in counted if (voice := appraisals[at])])
-    for at, loss, loses in zip(counted, choice.losses.tolist(), choice.losers, strict=True):
-        group.members[at].excess, group.members[at].loses = loss, loses
-    group.recommendation = recommendation(dataset, choice.appraisal)
-    group.worst_case = worst_case(choice)
-    return group
+
+def decided_group(service: Service, dataset_id: str, asked: Terms) -> tuple[Group, Decision | None]:
+    """A group, and the decision behind its recommendation."""
+    dataset = service.datasets.get(dataset_id)
+    snapshots = list(service.sessions.snapshots(dataset_id))
+    reasons, options = _standing(service, snapshots)
+    people = [
+        person_of(each.started.options, each.latest.state, dataset)
+        if has_view(each.latest.state)
+        else None
+        for each in snapshots
+    ]
+    counted = [
+        person for person, reason in zip(people, reasons, strict=True) if person and not reason
+    ]
+    is_paper = bool(counted) and all(person.utility == "paper" for person in counted)
+    # The caller's own terms are refused as bad input. The sessions' are an obstacle.
+    screen(dataset, replace(asked, utility="paper" if is_paper else "flexible"))
+    decision, obstacle = None, None
+    if counted:
+        theirs = [each for each, reason in zip(options, reasons, strict=True) if not reason]
+        try:
+            decision = decide(dataset, counted, _strictest(asked, theirs))
+        except InvalidInput as error:
+            obstacle = f"The counted sessions' floors and limits rule out every model. {error}"
+    # A panel with the paper's utility has other candidates than a flexible session beside it.
+    alike = [None if is_paper and each and each.utility != "paper" else each for each in people]
+    group = Group(members(decision, snapshots, reasons, alike), len(counted), obstacle=obstacle)
+    for row, snapshot, person in zip(group.members, snapshots, people, strict=True):
+        if person and not row.model:
+            row.model = decide(dataset, [person], snapshot.started.options).model
+    if counted:
+        overlap = compare([person.interval for person in counted])
+        group.span = Interval(*overlap.span)
+        group.agreement = interval_or_none(overlap.agreement)
+        group.majority = interval_or_none(overlap.majority)
+    if decision:
+        group.recommendation, group.worst_case = decision.recommendation, decision.worst_case
+    return group, decision
+
+
+def members(
+    decision: Decision | None,
+    snapshots: Sequence[Snapshot],
+    reasons: Sequence[Exclusion | None],
+    people: Sequence[Person | None],
+) -> list[Member]:
+    """Some sessions beside a decision. A session that has no view of its own has no person."""
+    standings = iter(decision.standings(list(filter(None, people))) if decision else ())
+    rows = []
+    for snapshot, reason, person in zip(snapshots, reasons, people, strict=True):
+        options, state = snapshot.started.options, snapshot.latest.state
+        row = Member(
+            session_id=snapshot.id,
+            respondent=options.respondent,
+            status=state.status,
+            answered=state.answered,
+            interval=Interval(*state.interval),
+            estimate=state.estimate,
+            model=None,
+            counted=reason is None,
+            not_counted_because=reason,
+            utility=options.utility,
+        )
+        if decision and person:
+            row.model, excess, loses = next(standings)
+            if row.counted:
+                row.excess, row.loses = excess, loses
+                row.apart = bool(decision.majority and not decision.majority.meets(state.interval))
+        rows.append(row)
+    return rows
+
+
+def exclusions(service: Service, snapshots: Sequence[Snapshot]) -> list[Exclusion | None]:
+    """Why each of a data set's sessions does not count in its group, or None if it does."""
+    return _standing(service, snapshots)[0]
+
+
+def _standing(
+    service: Service, snapshots: Sequence[Snapshot]
+) -> tuple[list[Exclusion | None], list[Options]]:
+    """Each session's reason not to count, and its options: in a study, the study's present ones.
+
+    Of one person's sessions that could count, only the latest does.
+    """
+    in_studies = _in_studies(service, snapshots)
+    reasons: list[Exclusion | None] = []
+    present: list[Options] = []
+    latest: dict[tuple[str, str], int] = {}
+    for at, snapshot in enumerate(snapshots):
+        options, state = snapshot.started.options, snapshot.latest.state
+        if state.trusted is None:
+            state = replace(state, trusted=_trusted(service, snapshot))
+        place = in_studies.get(snapshot.id)
+        reasons.append("left_out" if place and place.left_out else why_not_counted(options, state))
+        present.append(place.options if place else options)
+        if not reasons[at]:
+            person = "id", place.person if place else snapshot.id
+            if options.respondent and not options.study_id:
+                person = "name", options.respondent
+            if person in latest:
+                reasons[latest[person]] = "superseded"
+            latest[person] = at
+    return reasons, present
+
+
+def _strictest(asked: Terms, sessions: Sequence[Options]) -> Terms:
+    """The strictest of everybody's floors and limits, and the latest word on the classes."""
+    every, floors = [*sessions, asked], dict[str, float]()
+    for terms in every:
+        for name, floor in (terms.min_class_coverage or {}).items():
+            floors[name] = max(floor, floors.get(name, 0))
+    shared = all(terms.models == sessions[0].models for terms in sessions)
+    return replace(
+        sessions[-1],
+        models=asked.models or (sessions[0].models if shared else None),
+        min_coverage=max(terms.min_coverage for terms in every),
+        min_class_coverage=floors,
+        max_excess=min(terms.max_excess for terms in sessions),
+        max_set_size=min(filter(None, (terms.max_set_size for terms in every)), default=None),
+        allow_empty=all(terms.allow_empty for terms in every),
+        prevalence=next(filter(None, (terms.prevalence for terms in reversed(every))), None),
+        groups=next(filter(None, (terms.groups for terms in sessions)), None),
+    )
+
+
+def _trusted(service: Service, snapshot: Snapshot) -> bool:
+    """For stored format 1, which kept no flag, and so needs the answers themselves."""
+    options = snapshot.started.options
+    if snapshot.latest.state.status not in ("active", "inconsistent"):
+        with suppress(NotFound):  # Deleted since it was listed.
+            answers = service.sessions.get(snapshot.id).answers
+            goal = goal_of(options, service.sessions.dataset(options))
+            return is_trusted(believe(options, goal, answers), answers)
+    return False
+
+
+class _Standing(NamedTuple):
+    person: str
+    left_out: bool
+    options: Options
+
+
+def _in_studies(service: Service, snapshots: Sequence[Snapshot]) -> dict[str, _Standing]:
+    logs, members, options = service.studies.logs, {}, {}
+    for id in filter(None, {snapshot.started.options.study_id for snapshot in snapshots}):
+        with suppress(NotFound, Unreadable):
+            study = logs.read(id)
+            members |= (found := logs.roster(study).members)
+            options |= dict.fromkeys(found, study.opened.options)
+
+    def first(id: str) -> str:
+        return first(earlier) if id in members and (earlier := members[id].continues) else id
+
+    return {id: _Standing(first(id), each.left_out, options[id]) for id, each in members.items()}
 
 
 def member(snapshot: Snapshot, exclusion: Exclusion | None, appraisal: Appraisal | None) -> Member:
@@ -78,59 +205,3 @@ def worst_case(choice: PanelChoice) -> WorstCase:
     """The model whose worst regret for any member is least."""
     panel = choice.appraisal
     return WorstCase(panel.models[int(panel.regret.argmin())].name, float(panel.regret.min()))
-
-
-def _appraise(dataset: Dataset, models: Sequence[Model], snapshot: Snapshot) -> Appraisal | None:
-    """A person's view of the models. One who counts has one."""
-    options, state = snapshot.started.options, snapshot.latest.state
-    if members.looks_random(state) or (state.findings and state.status == "active"):
-        return None
-    return members.of_member(dataset, models, options, state)
-
-
-def _exclusions(service: Service, snapshots: Sequence[Snapshot]) -> list[Exclusion | None]:
-    """Why each session does not count. Of one person's that could, only the latest does."""
-    memberships = _memberships(service, snapshots)
-    exclusions: list[Exclusion | None] = []
-    latest_by_person: dict[tuple[str, str], int] = {}
-    for at, snapshot in enumerate(snapshots):
-        options, state = snapshot.started.options, snapshot.latest.state
-        if state.trusted is None:
-            state = replace(state, trusted=_trusted(service, snapshot))
-        is_left_out = snapshot.id in memberships and memberships[snapshot.id].left_out
-        exclusions.append("left_out" if is_left_out else members.why_not_counted(options, state))
-        if not exclusions[at]:
-            if (person := _person(snapshot, memberships)) in latest_by_person:
-                exclusions[latest_by_person[person]] = "superseded"
-            latest_by_person[person] = at
-    return exclusions
-
-
-def _memberships(service: Service, snapshots: Sequence[Snapshot]) -> dict[str, Membership]:
-    """Those of every study that these sessions are in, by the id of the session."""
-    logs, found = service.studies.logs, dict[str, Membership]()
-    for id in filter(None, {snapshot.started.options.study_id for snapshot in snapshots}):
-        with suppress(NotFound, Unreadable):
-            found |= logs.roster(logs.read(id)).members
-    return found
-
-
-def _person(snapshot: Snapshot, memberships: Mapping[str, Membership]) -> tuple[str, str]:
-    """What one person's sessions share: a name or, in studies, the session that they continue."""
-    options, first = snapshot.started.options, snapshot.id
-    if options.respondent and not options.study_id:
-        return "name", options.respondent
-    while first in memberships and (earlier := memberships[first].continues):
-        first = earlier
-    return "session", first
-
-
-def _trusted(service: Service, snapshot: Snapshot) -> bool:
-    """For stored format 1, which kept no flag, and so needs the answers themselves."""
-    options = snapshot.started.options
-    if snapshot.latest.state.status not in ("active", "inconsistent"):
-        with suppress(NotFound):  # Deleted since it was listed.
-            answers = service.sessions.get(snapshot.id).answers
-            goal = goal_of(options, service.sessions.dataset(options))
-            return is_trusted(believe(options, goal, answers), answers)
-    return False

@@ -1,28 +1,32 @@
 """What a query says about costs, and about the models that may be recommended."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from marshmallow import Schema, fields, post_load, validate
 from webargs.fields import DelimitedList
 
-from hedgemeter.api.requests.parsing import Number, described
+from hedgemeter.api.requests.parsing import described
 from hedgemeter.elicitation.costs import StatedCosts
-from hedgemeter.elicitation.decisions.contenders import Requirements
+from hedgemeter.elicitation.options import DEFAULTS
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN
 from hedgemeter.errors import InvalidInput
-from hedgemeter.schemas.costs import COSTS_EXAMPLE, FLOORS_EXAMPLE
+from hedgemeter.schemas.costs import COSTS_EXAMPLE, FLOORS_EXAMPLE, ClassFloors
+from hedgemeter.schemas.options import Prevalence
+from hedgemeter.validation import checked
 
 THETA = validate.Range(THETA_MIN, THETA_MAX)
-SHARE = validate.Range(0, 1)
+PREVALENCE_EXAMPLE = {"bus": 0.1, "opel": 0.4, "saab": 0.4, "van": 0.1}
 
 
 def costs_in(text: str) -> StatedCosts:
     """Costs that are written as JSON in a parameter or a form's field."""
-    return StatedCosts.read(_decoded(text, "costs", COSTS_EXAMPLE))
+    return StatedCosts.read(decoded(text, "costs", COSTS_EXAMPLE))
 
 
-def _decoded(text: str, field: str, example: Any) -> Any:
+def decoded(text: str, field: str, example: Any) -> Any:
+    """The JSON that is written in a parameter or a form's field."""
     # Unlike msgspec, this reads NaN, which can then be refused by the name of its field.
     try:
         return json.loads(text)
@@ -32,11 +36,15 @@ def _decoded(text: str, field: str, example: Any) -> Any:
         ) from None
 
 
-class _ClassFloors(fields.String):
-    _shares = fields.Dict(values=Number(validate=SHARE))
+class _Json(fields.String):
+    """A parameter that holds JSON of some type."""
 
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        return self._shares.deserialize(_decoded(value, "min_class_coverage", FLOORS_EXAMPLE))
+    def __init__(self, kind: Any, description: str, example: Any) -> None:
+        super().__init__(metadata=described(f"{description} As JSON.", example=json.dumps(example)))
+        self._kind, self._example = kind, example
+
+    def _deserialize(self, value: Any, attr: str | None, *_: Any, **__: Any) -> Any:
+        return checked(self._kind, decoded(value, str(attr), self._example), str(attr))
 
 
 class ModelsQuery(Schema):
@@ -48,21 +56,23 @@ class ModelsQuery(Schema):
 
 
 class CandidatesQuery(ModelsQuery):
-    """The parameters that limit the candidates. They are loaded as one, `terms`."""
+    """The terms of a decision. They are loaded as one, `terms`."""
 
     min_coverage = fields.Float(
-        load_default=0.0,
-        validate=SHARE,
+        validate=validate.Range(0, 1),
         metadata=described("Rule out models whose coverage is lower."),
     )
-    min_class_coverage = _ClassFloors(
-        metadata=described(
-            "Rule out models whose coverage of one of these classes is lower. As JSON.",
-            example=json.dumps(FLOORS_EXAMPLE),
-        )
+    min_class_coverage = _Json(
+        ClassFloors,
+        "Rule out models whose coverage of one of these classes is lower.",
+        FLOORS_EXAMPLE,
+    )
+    prevalence = _Json(
+        Prevalence, "Each class's share of the cases in production.", PREVALENCE_EXAMPLE
     )
 
     @post_load
     def gather_terms(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:
-        floors = data.pop("min_coverage"), data.pop("min_class_coverage", None)
-        return {"terms": Requirements(data.pop("models", None), *floors), **data}
+        names = ("models", "min_coverage", "min_class_coverage", "prevalence")
+        given = {name: data.pop(name) for name in names if name in data}
+        return {"terms": replace(DEFAULTS, **given), **data}

@@ -113,7 +113,8 @@ def rank_models(dataset_id: str, beta: float, gamma: float, terms: Terms) -> Ran
 def rank_models_by_costs(known: KnownCosts, dataset_id: str) -> CostRanking:
     """Rank the models by known costs
 
-    Every row counts, and nothing is stored. A session's `costs` can be sent as they are.
+    With probabilities, the rule for these costs competes as `tailored`. Nothing is stored. A
+    session's `costs` can be sent as they are.
     """
     return decisions.ranked_by_costs(service().datasets.get(dataset_id), known)
 
@@ -135,6 +136,6 @@ def describe_classes(dataset_id: str, models: list[str] | None = None) -> Classe
 def summarise_group(dataset_id: str, terms: Terms) -> Group:
     """Compare the people who have answered on a data set
 
-    The recommendation also meets the floors on coverage of every session that counts.
+    The recommendation also meets the floors and limits of every session that counts.
     """
     return group_of(service(), dataset_id, terms)

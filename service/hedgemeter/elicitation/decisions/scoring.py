@@ -1,26 +1,32 @@
 """Score and rank predicted sets that are held in arrays."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hedgemeter.class_names import class_name
 from hedgemeter.elicitation.costs import Costs
-from hedgemeter.elicitation.data.outputs import MOST_CLASSES, Outcomes
-from hedgemeter.elicitation.data.predictions import Floats
-from hedgemeter.elicitation.data.summary import tabulate
-from hedgemeter.elicitation.decisions import appraisal
+from hedgemeter.elicitation.data.outputs import MOST_CLASSES
+from hedgemeter.elicitation.data.predictions import Floats, Sets
+from hedgemeter.elicitation.data.summary import of_sets
 from hedgemeter.elicitation.decisions.arguments import (
     as_mask,
     class_names,
     label_columns,
     theta_or_costs,
 )
-from hedgemeter.elicitation.decisions.contenders import Requirements, contenders
-from hedgemeter.elicitation.decisions.recommendation import Recommendation, recommend
-from hedgemeter.elicitation.paper.utility import Interval, worth
+from hedgemeter.elicitation.decisions.decision import decide
+from hedgemeter.elicitation.decisions.members import KnownPerson, PaperPerson
+from hedgemeter.elicitation.options import DEFAULTS
+from hedgemeter.elicitation.paper.utility import Interval
 from hedgemeter.errors import InvalidInput
+from hedgemeter.schemas.costs import ClassFloors
+from hedgemeter.schemas.decisions import Recommendation
+from hedgemeter.schemas.options import MinCoverage, Prevalence
+from hedgemeter.validation import checked
 
 
 def utility_score(
@@ -39,6 +45,7 @@ def utility_score(
         theta: The paper's θ, from 1 to 3. Give this or `costs`.
         classes: The names of the K columns, as an estimator's `classes_`. Default: 0 to K − 1.
         costs: As in `{"miss": {"malignant": 20}, "sizes": [{"size": 2, "handling": 0.5}]}`.
+            They may have every part that the service takes, such as `confusion` and `alarm`.
 
     Returns:
         A number, or one for each level.
@@ -50,12 +57,15 @@ def utility_score(
     names = class_names(classes, mask.shape[1])
     values = theta_or_costs(theta, costs, names)
     columns = label_columns(labels, names, len(mask))
-    sizes, held = np.count_nonzero(mask, axis=1).T, mask[np.arange(len(mask)), columns].T
-    if isinstance(values, Costs):
-        means = 1 - values.of(columns, sizes, held).mean(axis=-1)
+    person = values if isinstance(values, Costs) else Costs.paper(values, len(names))
+    if person.names_matter:
+        levels = np.atleast_3d(mask).transpose(2, 0, 1)
+        each = np.array([person.of_sets(columns, Sets.from_mask(level)) for level in levels])
     else:
-        means = worth(sizes * held, values).mean(axis=-1)
-    return float(means) if mask.ndim == 2 else np.asarray(means)
+        sizes, held = np.count_nonzero(mask, axis=1).T, mask[np.arange(len(mask)), columns].T
+        each = person.of(columns, sizes, held)
+    means = 1 - each.mean(axis=-1)
+    return means.item() if mask.ndim == 2 else np.asarray(means)
 
 
 class Ranking(NamedTuple):
@@ -75,6 +85,7 @@ def rank_models(
     costs: Mapping[str, Any] | None = None,
     min_coverage: float = 0,
     min_class_coverage: Mapping[Any, float] | None = None,
+    prevalence: Mapping[Any, float] | None = None,
 ) -> Ranking:
     """Rank models by their mean cost on a test set.
 
@@ -84,6 +95,7 @@ def rank_models(
         theta, classes, costs: As for `utility_score`.
         min_coverage: Rule out models whose coverage is lower.
         min_class_coverage: The same for some classes, as in `{"malignant": 0.99}`.
+        prevalence: Each class's share of the cases in production, if the test set's differ.
 
     Returns:
         The costs, and a recommendation with the fields that the service gives.
@@ -104,17 +116,17 @@ def rank_models(
     names = class_names(classes, width)
     values = theta_or_costs(theta, costs, names)
     columns = label_columns(labels, names, rows)
-    outcomes = Outcomes(
-        columns.astype(np.int16),
-        np.array([np.count_nonzero(mask, axis=1) for mask in masks], dtype=np.int16),
-        np.array([mask[np.arange(rows), columns] for mask in masks]),
+    predictions = {name: Sets.from_mask(mask) for name, mask in zip(sets, masks, strict=True)}
+    dataset = of_sets([class_name(name) for name in names], columns, predictions)
+    given: dict[str, tuple[Any, object]] = {
+        "min_coverage": (MinCoverage, min_coverage),
+        "min_class_coverage": (ClassFloors, min_class_coverage),
+        "prevalence": (Prevalence, prevalence),
+    }
+    terms = {name: checked(kind, value, name) for name, (kind, value) in given.items()}
+    person = (
+        KnownPerson(values) if isinstance(values, Costs) else PaperPerson(Interval(values, values))
     )
-    dataset = tabulate(list(sets), [str(name) for name in names], outcomes)
-    floors = {str(name): floor for name, floor in (min_class_coverage or {}).items()}
-    models = contenders(dataset, Requirements(None, min_coverage, floors))
-    if isinstance(values, Costs):
-        found = appraisal.of_costs(dataset, models, values)
-    else:
-        found = appraisal.of_interval(models, Interval(values, values))
-    ranked = {models[at].name: found.costs.item(at) for at in found.order}
-    return Ranking(ranked, recommend(dataset, found))
+    decision = decide(dataset, [person], replace(DEFAULTS, **terms))
+    means = zip(decision.contest.lineup.names, decision.contest.means.tolist(), strict=True)
+    return Ranking(dict(sorted(means, key=lambda each: each[1])), decision.recommendation)

@@ -18,7 +18,8 @@ MARGIN = 0.85
 TILES = np.arange(-2.5, 3)
 NARROWEST_TILE = 0.08
 PANEL_RISK = 0.002
-"""Anybody with the link can join a study, so its members answer more checks."""
+"""The chance of random clicking at which a voice counts beside others. Choosing a model takes so
+few answers that only checks can reach it."""
 
 
 class Goal(Protocol):
@@ -74,8 +75,7 @@ class ChooseModel:
     def __init__(self, options: Options, models: Sequence[Model]) -> None:
         if not models:
             raise InvalidInput("choose_model needs models to choose from. Give dataset_id.", "goal")
-        # Higher for one person, or the checks would outnumber the one or two questions that decide.
-        self.clicking_risk = PANEL_RISK if options.study_id else 0.015
+        self.clicking_risk = PANEL_RISK
         ranges = ranking(models, EVERY_THETA)
         self._models = models
         self._max_regret = max(options.max_regret, TINY)

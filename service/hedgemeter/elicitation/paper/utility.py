@@ -40,6 +40,9 @@ class Interval(NamedTuple):
     def midpoint(self) -> float:
         return (self.beta + self.gamma) / 2
 
+    def meets(self, other: "Interval") -> bool:
+        return self.beta <= other.gamma and other.beta <= self.gamma
+
     def beyond(self, start: "Interval") -> Literal["below", "above"] | None:
         """The side of a narrow start on which θ may lie, if answers have pushed this to its end."""
         if start.beta < self.beta and self.gamma == start.gamma < THETA_MAX:

@@ -1,15 +1,28 @@
-"""Which model to deploy, and the evidence for it."""
+"""Decisions for one session, for an interval of θ and for known costs, as replies."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from hedgemeter.elicitation import stated
+from hedgemeter.elicitation.costs import excess
 from hedgemeter.elicitation.data.dataset import Dataset
-from hedgemeter.elicitation.decisions import appraisal, evidence, members
-from hedgemeter.elicitation.decisions.contenders import Requirements, Terms, contenders
+from hedgemeter.elicitation.data.predictions import Floats
+from hedgemeter.elicitation.decisions import appraisal
+from hedgemeter.elicitation.decisions.contenders import Terms
+from hedgemeter.elicitation.decisions.decision import Decision, decide
+from hedgemeter.elicitation.decisions.lineup import Lineup
+from hedgemeter.elicitation.decisions.members import (
+    KnownPerson,
+    PaperPerson,
+    looks_random,
+    person_of,
+)
 from hedgemeter.elicitation.decisions.recommendation import recommend
-from hedgemeter.elicitation.options import Options
+from hedgemeter.elicitation.options import DEFAULTS, Options
 from hedgemeter.elicitation.paper import utility
+from hedgemeter.elicitation.planning import check_facts
 from hedgemeter.elicitation.state import State
 from hedgemeter.schemas.common import Interval
 from hedgemeter.schemas.datasets import (
@@ -22,8 +35,7 @@ from hedgemeter.schemas.datasets import (
     Ranking,
 )
 from hedgemeter.schemas.decisions import Recommendation
-from hedgemeter.services.views.common import as_schema
-from hedgemeter.services.views.costs import stated
+from hedgemeter.services.views.common import as_schema, given_fields
 from hedgemeter.services.views.datasets import best_ranges, figures
 
 
@@ -31,65 +43,84 @@ def recommendation(dataset: Dataset, appraised: appraisal.Appraisal) -> Recommen
     return as_schema(Recommendation, recommend(dataset, appraised))
 
 
+def session_decision(dataset: Dataset, options: Options, state: State) -> Decision | None:
+    """A session's decision at any stage, or None if its answers look random."""
+    if looks_random(state):
+        return None
+    return decide(dataset, [person_of(options, state, dataset)], options)
+
+
 def session_recommendation(
     dataset: Dataset, options: Options, state: State
 ) -> Recommendation | None:
-    """A session's recommendation, or None if its answers look random."""
-    if members.looks_random(state):
-        return None
-    return recommendation(dataset, members.of_session(dataset, options, state))
+    decision = session_decision(dataset, options, state)
+    return decision and decision.recommendation
+
+
+def typed_decision(dataset: Dataset, known: KnownCosts, defaults: Terms = DEFAULTS) -> Decision:
+    """The decision for known costs. Options that the request leaves out come from `defaults`."""
+    terms = replace(defaults, **given_fields(known))
+    check_facts(terms, dataset)
+    costs = stated.as_arrays(known.costs, dataset.classes, terms.order, terms.groups)
+    return decide(dataset, [KnownPerson(costs)], terms)
 
 
 def ranked_by_theta(dataset: Dataset, terms: Terms, span: utility.Interval) -> Ranking:
     """The contenders, under the paper's utility over an interval of θ."""
-    models = contenders(dataset, terms)
-    advice = recommendation(dataset, appraisal.of_interval(models, span))
-    return Ranking(Interval(*span), best_ranges(models, span), advice)
+    decision = decide(dataset, [PaperPerson(span)], terms)
+    models = [candidate.model for candidate in decision.contest.lineup.candidates]
+    return Ranking(Interval(*span), best_ranges(models, span), decision.recommendation)
 
 
-def ranked_by_costs(dataset: Dataset, known: KnownCosts) -> CostRanking:
+def ranked_by_costs(dataset: Dataset, known: KnownCosts, defaults: Terms = DEFAULTS) -> CostRanking:
     """The contenders by known costs, the cheapest first."""
-    terms = Requirements(known.models or None, known.min_coverage, known.min_class_coverage or None)
-    costs, models = stated(known.costs).over(dataset.classes), contenders(dataset, terms)
-    appraised = appraisal.of_costs(dataset, models, costs)
-    means, excess = appraised.costs.tolist(), appraised.excess.tolist()
-    ranked = {
-        models[at].name: ModelCost(
-            **figures(models[at]), utility=1 - means[at], cost=means[at], excess=excess[at]
-        )
-        for at in appraised.order
-    }
-    candidates = dataset.statistics.candidates(terms.models)
+    decision = typed_decision(dataset, known, defaults)
+    contest, advice = decision.contest, decision.recommendation
+    rows = zip(
+        contest.lineup.candidates,
+        contest.means.tolist(),
+        excess(contest.means).tolist(),
+        strict=True,
+    )
+    theta = contest.costs.theta
     return CostRanking(
-        models=ranked,
-        ruled_out=[model.name for model in candidates if model.name not in ranked],
-        recommendation=recommendation(dataset, appraised),
-        theta=float(costs.theta.value),
-        theta_clipped=bool(costs.theta.clipped),
+        models={
+            each.name: ModelCost(**figures(each.model), utility=1 - cost, cost=cost, excess=more)
+            for each, cost, more in sorted(rows, key=lambda row: row[1])
+        },
+        ruled_out=list(dict.fromkeys(each.model for each in advice.ruled_out)),
+        recommendation=advice,
+        theta=float(theta.value),
+        theta_clipped=bool(theta.clipped),
     )
 
 
 def classes(dataset: Dataset, names: Sequence[str] | None = None) -> Classes:
-    """How each candidate, or each of those named, serves each class."""
-    cells, models = dataset.require_cells("dataset_id"), dataset.statistics.candidates(names)
-    totals = np.array(evidence.by_class(cells))[:, [model.index for model in models]]
-    by_class = zip(dataset.classes, cells.class_counts.tolist(), totals.T.tolist(), strict=True)
-    return Classes(
-        {
-            label: ClassEvidence(
-                count,
-                {
-                    model.name: _figures(count, *row)
-                    for model, row in zip(models, rows, strict=True)
-                },
-            )
-            for label, count, rows in by_class
+    """How each model, or each of those named, serves each class."""
+    return _classes(Lineup.of(dataset, DEFAULTS, dataset.statistics.candidates(names)))
+
+
+def classes_of(decision: Decision) -> Classes:
+    """How each of a decision's candidates serves each class, the tailored rule among them."""
+    return _classes(decision.contest.lineup.only(*decision.candidates))
+
+
+def _classes(lineup: Lineup) -> Classes:
+    counts = lineup.dataset.require_cells("dataset_id").class_counts.tolist()
+    tables: Floats = np.array([lineup.by_class(candidate) for candidate in lineup.candidates])
+    evidence = {}
+    for label, count, rows in zip(
+        lineup.dataset.classes, counts, tables.transpose(2, 0, 1).tolist(), strict=True
+    ):
+        by_model = {
+            name: _figures(count, *row) for name, row in zip(lineup.names, rows, strict=True)
         }
-    )
+        evidence[label] = ClassEvidence(count, by_model)
+    return Classes(evidence)
 
 
-def _figures(count: int, missed: int, hedged: int, empty: int, set_sizes: int) -> ClassFigures:
+def _figures(count: int, missed: float, hedged: float, empty: float, sizes: float) -> ClassFigures:
     if not count:
         return ClassFigures(0, None, None, None, None)
-    shares = (total / count for total in (count - missed, hedged, empty, set_sizes))
-    return ClassFigures(missed, *shares)
+    shares = (total / count for total in (count - missed, hedged, empty, sizes))
+    return ClassFigures(round(missed), *shares)

@@ -85,7 +85,7 @@ class _ClassName(fields.Field[str]):
 
 
 class _ByClass(fields.Dict):
-    """A value for each of some classes. Every dictionary in a request is of this kind."""
+    """A dictionary. In a request, its keys are always the names of classes or of their groups."""
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
         by_class = super()._deserialize(value, *args, **kwargs)  # type: ignore[no-untyped-call]

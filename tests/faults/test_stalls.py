@@ -12,7 +12,7 @@ from hedgemeter.server.worker import IDLE_SECONDS, PLACES, SILENCE_SECONDS
 from hedgemeter.services.budget import MOST_IN_QUEUE
 from tests.support.data import instances
 from tests.support.http import call, start, upload
-from tests.support.logs import log_lines
+from tests.support.logs import log_lines, worker_pids
 from tests.support.programs import require, wait_until
 from tests.support.servers import KEY, replica
 from tests.support.stalls import head, stalled, status_of_reply, ways_to_stall
@@ -96,20 +96,37 @@ def test_stalled_callers_do_not_hold_up_a_stop(tmp_path):
     assert server.process.returncode == 0
 
 
-def with_patience(**seconds):
-    """A command that runs the service with other limits on time."""
-    program = (
-        "import sys; from hedgemeter.server import application, worker; "
-        f"vars(worker).update({seconds}); from hedgemeter.cli.main import main; main(sys.argv[2:])"
-    )
-    return [sys.executable, "-c", program]
+def after(statement):
+    """A command that runs the service once the statement has changed its worker's module."""
+    serve = "from hedgemeter.cli.main import main; main(sys.argv[2:])"
+    start = "import sys, threading; from hedgemeter.server import application, worker"
+    return [sys.executable, "-c", f"{start}\n{statement}\n{serve}"]
+
+
+# The system's own limit on threads does not bind root, as whom the tests may run.
+FEW_THREADS = """
+class Scarce(threading.Thread):
+    def start(self):
+        if threading.active_count() > 100:
+            raise RuntimeError("can't start new thread")
+        super().start()
+worker.Thread = Scarce
+"""
+
+
+def test_more_stalled_callers_than_threads_lock_nobody_out(tmp_path):
+    with replica(tmp_path, under=after(FEW_THREADS)) as server:
+        session = start(server, builder="scenario")
+        with stalled(server.port, [b""] * 300):
+            assert_answers_promptly(server, session)
+        assert len(worker_pids(server)) == 1
 
 
 def test_a_silent_body_is_cut_off_while_an_idle_connection_outlasts_load_balancers(tmp_path):
     assert IDLE_SECONDS > 600
     openings = [probe := head("GET", "/healthz"), WAYS["an upload"]]
     with (
-        replica(tmp_path, under=with_patience(SILENCE_SECONDS=1)) as server,
+        replica(tmp_path, under=after("worker.SILENCE_SECONDS = 1")) as server,
         stalled(server.port, openings) as [idle, silent],
     ):
         assert status_of_reply(idle) == 200
@@ -121,7 +138,7 @@ def test_a_silent_body_is_cut_off_while_an_idle_connection_outlasts_load_balance
 
 def test_an_idle_connection_is_closed_in_the_end(tmp_path):
     with (
-        replica(tmp_path, under=with_patience(IDLE_SECONDS=1)) as server,
+        replica(tmp_path, under=after("worker.IDLE_SECONDS = 1")) as server,
         stalled(server.port, [b"", WAYS["half a header"]]) as connections,
     ):
         assert [each.recv(1) for each in connections] == [b"", b""]

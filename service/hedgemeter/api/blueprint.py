@@ -9,8 +9,8 @@ import msgspec
 from flask import Response
 from marshmallow import Schema
 
+from hedgemeter.api.problems import component, phrase
 from hedgemeter.api.requests.parsing import Parser, json_body
-from hedgemeter.api.statuses import component, phrase
 
 Route = Callable[..., Any]
 

@@ -12,8 +12,7 @@ from apispec.ext.marshmallow import MarshmallowPlugin, resolver
 from marshmallow import Schema
 
 from hedgemeter.api.blueprint import Blueprint
-from hedgemeter.api.problems import MEDIA_TYPE, Problem
-from hedgemeter.api.statuses import component, phrase
+from hedgemeter.api.problems import MEDIA_TYPE, Problem, component, phrase
 from hedgemeter.elicitation.options import DEFAULTS
 from hedgemeter.schemas.sessions import NewSession
 

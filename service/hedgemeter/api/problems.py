@@ -8,7 +8,6 @@ from flask import Flask, Response
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from hedgemeter import errors
-from hedgemeter.api.statuses import phrase
 from hedgemeter.schemas.common import about
 
 MEDIA_TYPE = "application/problem+json"
@@ -31,6 +30,13 @@ HEADERS = {
     HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
     HTTPStatus.SERVICE_UNAVAILABLE: {"Retry-After": str(RETRY_SECONDS)},
 }
+# Python 3.13 renamed these, and replies must not depend on the version of Python.
+PHRASES = {
+    413: "Request Entity Too Large",
+    414: "Request-URI Too Long",
+    416: "Requested Range Not Satisfiable",
+    422: "Unprocessable Entity",
+}
 
 
 class Problem(msgspec.Struct, omit_defaults=True):
@@ -48,6 +54,16 @@ def install(app: Flask) -> None:
     app.register_error_handler(errors.HedgemeterError, _from_error)
     app.register_error_handler(HTTPException, _from_http)
     app.register_error_handler(InternalServerError, _from_crash)
+
+
+def phrase(status: int) -> str:
+    """The status in words, as in "Not Found"."""
+    return PHRASES.get(status) or HTTPStatus(status).phrase
+
+
+def component(status: int) -> str:
+    """The name of its response in the OpenAPI description."""
+    return phrase(status).upper().replace(" ", "_")
 
 
 def status_of(error: errors.HedgemeterError) -> HTTPStatus:

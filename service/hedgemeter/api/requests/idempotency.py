@@ -9,8 +9,8 @@ from marshmallow import EXCLUDE, Schema, fields, validate
 
 from hedgemeter.api.auth import credential
 from hedgemeter.api.blueprint import Blueprint, Route
+from hedgemeter.api.problems import component
 from hedgemeter.api.requests.parsing import described
-from hedgemeter.api.statuses import component
 from hedgemeter.services.idempotency import HEADER, IdempotencyKey
 
 # Never registered: a blueprint's decorators leave all that they know on the route.

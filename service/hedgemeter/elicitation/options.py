@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hedgemeter.elicitation.paper.utility import EVERY_THETA, Interval
-from hedgemeter.elicitation.questions import Evidence
+from hedgemeter.elicitation.questions import Concerns, Correction, Evidence
 from hedgemeter.schemas.costs import Costs
 
 DEFAULT_BATCH_SIZE = 20
@@ -35,7 +35,10 @@ class Options:
     costs: Costs | None = None
     """For `flexible`: the parts that are known, and so are not asked about."""
     earlier: tuple[Evidence, ...] = ()
-    """For `flexible`: this person's answers in an earlier session, from `session.carried_over`."""
+    """For `flexible`: this person's answers in an earlier session, from `session.continued`."""
+    concerns: Concerns | None = None
+    corrections: tuple[Correction, ...] = ()
+    """Like the concerns, from an earlier session or, in `Session.options`, from this one."""
     min_questions: int = 0
     """For `flexible`: how many to ask though the choice seems sure, as by the prior alone."""
     min_coverage: float = 0.0

@@ -55,6 +55,7 @@ def plan(
     # The id and all chance follow from the seed and the choices, so replicas agree on both, and
     # an answer to a question that an undo has dropped cannot be taken for one to its successor.
     path = f"{options.seed} {' '.join([answer.choice for answer in answers])}"
+    path += f" {list(options.concerns)}" if options.concerns else ""
     id = f"q{len(answers) + 1}-{blake2b(path.encode(), digest_size=5).hexdigest()}"
     state = STEPS[options.utility](options, dataset, answers, id, Random(path))
     return replace(state, progress=max(progress(options, state), progressed))

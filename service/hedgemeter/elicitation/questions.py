@@ -7,10 +7,12 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
+from hedgemeter.elicitation.data.examples import Example
 from hedgemeter.elicitation.paper import kinds
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN, lines
+from hedgemeter.schemas.common import Choice as Choice
 
-Choice = Literal["a", "b", "tie", "skip"]
+RateKind = Literal["miss", "alarm", "empty"]
 
 
 class Cell(NamedTuple):
@@ -19,6 +21,15 @@ class Cell(NamedTuple):
     size: int
     held: bool
     """Whether the set holds the true class."""
+    named: tuple[int, ...] = ()
+    """Its wrong classes. Stored format 2 did not keep them."""
+
+    @property
+    def has_names(self) -> bool:
+        return len(self.named) == self.size - self.held
+
+
+RIGHT = Cell(1, held=True)
 
 
 class Rows(NamedTuple):
@@ -26,7 +37,7 @@ class Rows(NamedTuple):
 
     cases: int
     label: int | None
-    """The true class. None if both sides hold it, as it then makes no difference."""
+    """The true class. Stored format 2 has None if both sides hold it."""
     a: Cell
     b: Cell
 
@@ -43,6 +54,21 @@ class Evidence(NamedTuple):
 
     trade: Trade
     choice: Choice
+
+
+class Concerns(NamedTuple):
+    """What a person ticked in the opening: the classes that are grave to miss, and dear to name."""
+
+    grave: tuple[str, ...]
+    alarms: tuple[str, ...]
+
+
+class Correction(NamedTuple):
+    """A rate as the person typed it. With no estimate, it withdraws an earlier one."""
+
+    kind: RateKind
+    label: str | None
+    estimate: float | None
 
 
 class Gap(NamedTuple):
@@ -66,7 +92,7 @@ class Gap(NamedTuple):
     def of_trade(cls, trade: Sequence[Rows]) -> Self:
         """The gap under the paper's utility. It is rounded if a set has over five classes."""
         cases = np.array([rows.cases for rows in trade])
-        outcomes = np.array([[size * held for size, held in rows[2:]] for rows in trade])
+        outcomes = np.array([[cell.size * cell.held for cell in (a, b)] for *_, a, b in trade])
         intercept, slope = (
             round(cases @ part @ (kinds.UNIT, -kinds.UNIT)) for part in lines(outcomes)
         )
@@ -102,26 +128,31 @@ class Tally(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    """Two sides to compare: two models on real examples, or a hypothetical scenario."""
+    """Two sides to compare: a trade or two models on real examples, or a hypothetical scenario."""
 
     gap: Gap
     models: tuple[int, int] | None = None
     examples: tuple[int, ...] = ()
     scenario: tuple[tuple[Tally, ...], tuple[Tally, ...]] | None = None
     trade: Trade = ()
-    """The examples, counted by their cells. Only the flexible utility keeps this and the next."""
+    """The examples in turn, by their cells. Only the flexible utility keeps this and the next."""
     forecast: tuple[float, float, float] | None = None
-    """The chances of a, b and a tie, if the person pays attention, as they seemed when asked."""
+    """The chances of a, b and "close", as they seemed when it was asked."""
 
     @property
     def is_check(self) -> bool:
         """Whether one side is plainly better, so that the answer shows only attention."""
-        if not self.trade:
-            return self.gap.threshold is None
-        return any(
-            all(a.held and a.size <= max(b.size, 1) for *_, a, b in trade)
-            for trade in (self.trade, mirrored(self.trade))
-        )
+        return self.gap.threshold is None
+
+    def sets(self, examples: Sequence[Example]) -> list[list[tuple[int, ...]]]:
+        """The set of each side, for each of the batch's examples."""
+        if self.models:
+            return [[each.sets[model] or () for model in self.models] for each in examples]
+        cells = (rows[2:] for rows in self.trade for _ in range(rows.cases))
+        return [
+            [(example.label,) * cell.held + cell.named for cell in sides]
+            for example, sides in zip(examples, cells, strict=True)
+        ]
 
     def mirrored(self) -> "Batch":
         """The same batch with sides a and b swapped."""
@@ -147,6 +178,5 @@ class Answer(NamedTuple):
 
 
 def evidence_of(answers: Sequence[Answer]) -> list[Evidence]:
-    """A skip is no evidence, and a question of the paper's utility keeps no trade."""
-    given = (Evidence(batch.trade, choice) for batch, choice in answers)
-    return [each for each in given if each.trade and each.choice != "skip"]
+    """A question of the paper's utility keeps no trade."""
+    return [Evidence(batch.trade, choice) for batch, choice in answers if batch.trade]

@@ -9,18 +9,24 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from hedgemeter.elicitation.costs import class_indices
 from hedgemeter.elicitation.data.dataset import Dataset
+from hedgemeter.elicitation.flexible.step import revised
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.planning import begin, plan, progress
-from hedgemeter.elicitation.questions import Answer, Choice, Evidence, Question, evidence_of
+from hedgemeter.elicitation.questions import Answer, Cell, Choice, Concerns, Correction, Evidence, Question, RateKind, Rows, evidence_of
 from hedgemeter.elicitation.state import State
-from hedgemeter.errors import Conflict
+from hedgemeter.elicitation.stated import distinct_classes
+from hedgemeter.errors import Conflict, InvalidInput
 
 MAX_UNDOS = 100
-"""With `max_questions`, this bounds what one respondent can make the store hold."""
+MAX_REVISIONS = 50
+"""Of concerns and rates. With the above, this bounds what one respondent can make the store hold."""
 UNDOS_MARK = "-u"
 MAX_CARRIED = 60
 """How many of a person's latest answers a follow-up starts from."""
+
+Rates = dict[tuple[RateKind, str | None], float | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +50,21 @@ class Undone:
     state: State
 
 
-Event = Started | Answered | Undone
+@dataclass(frozen=True, slots=True)
+class Concerned:
+    at: datetime
+    concerns: Concerns
+    state: State
+
+
+@dataclass(frozen=True, slots=True)
+class Corrected:
+    at: datetime
+    correction: Correction
+    state: State
+
+
+Event = Started | Answered | Undone | Concerned | Corrected
 
 
 class Step(NamedTuple):
@@ -77,14 +97,29 @@ class Session:
         self.state = first.state
         self._undone: list[str] = []
         """The question of each answer that was taken back."""
+        self._opening = first.state
+        """The state before the first answer."""
+        self.concerns = first.options.concerns
+        self.corrections = {(kind, name): rate for kind, name, rate in first.options.corrections}
+        """The typed rates that stand, by kind and class."""
         for event in events[1:]:
-            if isinstance(event, Answered):
-                assert self.state.question
-                self.steps.append(Step(self.state.question, event))
-            else:
-                assert isinstance(event, Undone)
-                self._undone.append(self.steps.pop().question.id)
+            match event:
+                case Answered():
+                    assert self.state.question
+                    self.steps.append(Step(self.state.question, event))
+                case Undone():
+                    self._undone.append(self.steps.pop().question.id)
+                case Concerned():
+                    self.concerns, self._opening = event.concerns, event.state
+                case Corrected(correction=correction):
+                    self.corrections = _with(self.corrections, correction)
             self.state = event.state
+
+    @property
+    def options(self) -> Options:
+        """The options, with all that the person has said besides their answers."""
+        corrections = _listed(self.corrections)
+        return replace(self.started.options, concerns=self.concerns, corrections=corrections)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -101,7 +136,7 @@ class Session:
         question = self.state.question
         if question and question.id == question_id:
             answers = [*self.answers, Answer(question.batch, choice)]
-            options = self.started.options
+            options = self.options
             state = plan(options, dataset, answers, progress(options, self.state))
             return Answered(at, choice, _after_undos(state, len(self._undone)))
         for step in self.steps:
@@ -126,27 +161,77 @@ class Session:
             raise Conflict(f"Only the latest answer can be undone: the one to {latest}.")
         if len(self._undone) >= MAX_UNDOS:
             raise Conflict(f"A session allows {MAX_UNDOS} undos. Go on, or start a new session.")
-        before = self.steps[-2].event if len(self.steps) > 1 else self.started
-        return Undone(at, _after_undos(before.state, len(self._undone) + 1))
+        before = self.steps[-2].event.state if len(self.steps) > 1 else self._opening
+        return Undone(at, _after_undos(before, len(self._undone) + 1))
+
+    def state_concerns(
+        self, dataset: Dataset | None, grave: Sequence[str], alarms: Sequence[str], at: datetime
+    ) -> Concerned | None:
+        """The event that records the opening, or None if it is recorded already."""
+        dataset = self._revisable(dataset, "no opening")
+        distinct_classes(grave, dataset.classes, "grave")
+        distinct_classes(alarms, dataset.classes, "alarms")
+        if (concerns := Concerns(tuple(grave), tuple(alarms))) == self.concerns:
+            return None
+        if self.steps:
+            raise Conflict("Concerns come before the first answer. To state them, undo the answers.")
+        state = plan(replace(self.options, concerns=concerns), dataset, [])
+        return Concerned(at, concerns, _after_undos(state, len(self._undone)))
+
+    def correct(
+        self,
+        dataset: Dataset | None,
+        kind: RateKind,
+        label: str | None,
+        estimate: float | None,
+        at: datetime,
+    ) -> Corrected | None:
+        """The event that sets a rate or, with no estimate, withdraws it. None if nothing changes."""
+        dataset = self._revisable(dataset, "no rates to correct")
+        class_indices([] if label is None else [label], dataset.classes, "label")
+        if kind != "miss" and (label is None) != (kind == "empty"):
+            raise InvalidInput("An alarm has a class, and an empty set has none.", "label")
+        if self.corrections.get((kind, label)) == estimate:
+            return None
+        if self.state.question:
+            raise Conflict("Rates can be corrected once the session has ended.")
+        correction = Correction(kind, label, estimate)
+        options = replace(self.options, corrections=_listed(_with(self.corrections, correction)))
+        uncorrected = self.steps[-1].event.state if self.steps else self._opening
+        if options.corrections or self._undone or self.started.options.corrections:
+            return Corrected(at, correction, revised(options, dataset, self.answers, self.state))
+        return Corrected(at, correction, uncorrected)
+
+    def _revisable(self, dataset: Dataset | None, lacking: str) -> Dataset:
+        if dataset is None or self.started.options.utility != "flexible":
+            raise Conflict(f"The paper's utility treats all classes alike, so it has {lacking}.")
+        if sum(isinstance(each, Concerned | Corrected) for each in self.events) >= MAX_REVISIONS:
+            raise Conflict(f"A session allows {MAX_REVISIONS} changes to its concerns and rates.")
+        return dataset
 
 
-def carried_over(
-    session: Session, classes: Sequence[str], new_classes: Sequence[str]
-) -> tuple[Evidence, ...]:
-    """A flexible session's answers, as `Options.earlier` for one on another data set.
+def continued(
+    session: Session, classes: Sequence[str], options: Options, new_classes: Sequence[str]
+) -> Options:
+    """The options of a follow-up that starts from all that a person said in a flexible session.
 
-    Answers that were not trusted are left out, as are those about a class that is now absent.
+    The classes are the same, in any order. Answers that were not trusted are left out.
     """
+    before = session.options
     given = evidence_of(session.answers) if session.state.trusted else []
-    places = {name: label for label, name in enumerate(new_classes)}
-    labels: dict[int | None, int | None] = {None: None}
-    labels |= {label: places[name] for label, name in enumerate(classes) if name in places}
-    carried = [
-        Evidence(tuple(rows._replace(label=labels[rows.label]) for rows in trade), choice)
-        for trade, choice in (*session.started.options.earlier, *given)
-        if all(rows.label in labels for rows in trade)
-    ]
-    return tuple(carried[-MAX_CARRIED:])
+    places = class_indices(classes, new_classes, "dataset_id")
+
+    def moved(rows: Rows) -> Rows:
+        a, b = (Cell(k, held, tuple(places[n] for n in named)) for k, held, named in rows[2:])
+        return Rows(rows.cases, None if rows.label is None else places[rows.label], a, b)
+
+    earlier = [Evidence(tuple(map(moved, t)), choice) for t, choice in (*before.earlier, *given)]
+    return replace(
+        options,
+        earlier=tuple(earlier[-MAX_CARRIED:]),
+        concerns=before.concerns,
+        corrections=before.corrections,
+    )
 
 
 def planned_id(question: Question) -> str:
@@ -163,3 +248,12 @@ def _after_undos(state: State, undos: int) -> State:
         return state
     id = f"{planned_id(state.question)}{UNDOS_MARK}{undos}"
     return replace(state, question=replace(state.question, id=id))
+
+
+def _with(rates: Rates, correction: Correction) -> Rates:
+    changed = rates | {(correction.kind, correction.label): correction.estimate}
+    return {subject: rate for subject, rate in changed.items() if rate is not None}
+
+
+def _listed(rates: Rates) -> tuple[Correction, ...]:
+    return tuple(Correction(kind, label, rate) for (kind, label), rate in rates.items())

@@ -1,12 +1,12 @@
 """Where a session stands. A state holds all that a read needs, so reading runs no inference."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from hedgemeter.elicitation.paper.utility import Interval
-from hedgemeter.elicitation.questions import Question
+from hedgemeter.elicitation.questions import Question, RateKind
+from hedgemeter.schemas.common import Status as Status
 
-Status = Literal["active", "converged", "decided", "exhausted", "out_of_questions", "inconsistent"]
 
 
 class Range(NamedTuple):
@@ -33,16 +33,18 @@ class SizeEstimate(NamedTuple):
 
 
 class Rate(NamedTuple):
-    """How many right sets of some size, each in place of one right class, are as bad as a miss."""
+    """How many right lists, each in place of one right class, are as bad as one fault."""
 
     label: int | None
-    """The class that is missed, by a single wrong answer. None for an ordinary class."""
+    """The class that is missed, or named without cause. None for an ordinary class."""
     size: int
-    """0 stands for empty sets, which are not right."""
+    """Of the lists: 2. Stored format 2 has other sizes too, and 0 for empty sets."""
     low: float | None
-    """None, as `high` may be, if the answers set no such bound."""
+    """None, as `high` may be, only in stored format 2, if the answers set no such bound."""
     estimate: float
     high: float | None
+    kind: RateKind = "miss"
+    """A single wrong answer, a right pair whose other class is `label`, or an empty set."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,14 @@ class PackedDraws:
     values: bytes
     """(D, C + 1 + 2S) little-endian float32: the miss of each of these classes and of any other,
     then the handling at each size, then the harm."""
+    alarms: bytes = b""
+    """(D, C + 1) This and the following are empty if the costs have no such part."""
+    grouping: bytes = b""
+    """(D, 2) `within_group` and `further_group`."""
+    confusion: bytes = b""
+    """(D, C, C)"""
+    acts: bytes = b""
+    """(D,) A byte each: whether the gravest class listed is acted on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +71,9 @@ class Findings:
     """What the flexible utility makes of the answers. Models and classes are given by index."""
 
     leader: int
-    """The contender with the least expected excess."""
+    """The uploaded contender with the least expected excess, or −1 if none was weighed."""
     settled: bool
+    """Like `confidence` and `regret`, of the tailored rule if that is a candidate."""
     confidence: float
     """The chance that the leader's excess is within `max_excess`."""
     contenders: tuple[int, ...]
@@ -71,13 +82,15 @@ class Findings:
     clipped: bool
     """Whether a pair probably costs so much that θ would be under 1."""
     misses: tuple[MissEstimate, ...]
-    """Of the notable classes: those that stand out, were asked about, or part the contenders."""
+    """Of the notable classes: those that were ticked or asked about."""
     sizes: tuple[SizeEstimate, ...]
     rates: tuple[Rate, ...] = ()
-    """Once the session has ended, as with `draws`: what the answers bounded, the tightest first."""
+    """Once the session has ended, as with `draws`: what the result states."""
     draws: PackedDraws | None = None
     regret: float = 0.0
     """The 95th percentile of the leader's cost per instance less the best contender's."""
+    estimate: PackedDraws | None = None
+    """The one draw that best stands for the person. Stored format 2 has none."""
     tailored_excess: float | None = None
     """The tailored rule's expected excess over the informed rule, if it is a candidate."""
 

@@ -1,46 +1,47 @@
-"""A belief in few enough numbers to keep with every answer, and the costs that it stands for."""
+"""A posterior in few enough numbers to keep with every answer, and the costs that it stands for."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from hedgemeter.elicitation.costs import Costs
-from hedgemeter.elicitation.data.predictions import Floats
-from hedgemeter.elicitation.flexible.belief import Belief, ranges
-from hedgemeter.elicitation.flexible.frame import interpolation
-from hedgemeter.elicitation.flexible.rates import rates
+from hedgemeter.elicitation import stated
+from hedgemeter.elicitation.costs import Costs, Grouping, Triage
+from hedgemeter.elicitation.data.predictions import Floats, Ints
+from hedgemeter.elicitation.flexible.prior import interpolation
+from hedgemeter.elicitation.flexible.rates import ranges
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.beliefs.noise import CELL, THETAS
 from hedgemeter.elicitation.paper.beliefs.tolerant import CREDIBILITY
-from hedgemeter.elicitation.state import (
-    Findings,
-    MissEstimate,
-    PackedDraws,
-    SizeEstimate,
-    State,
-)
+from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN, Interval
+from hedgemeter.elicitation.questions import Evidence
+from hedgemeter.elicitation.state import Findings, MissEstimate, PackedDraws, SizeEstimate, State
+from hedgemeter.schemas import costs as wire
 
 KEPT_DRAWS = 48
 PACKED = np.dtype("<f4")
-NOTABLE_CLASSES, NOTABLE_SIZES = 4, 3
-"""How many a state lists while the session goes on. The last one lists the whole frame."""
+DENSITY_BINS = 40
+NEARLY_FREE = 2.95
+SLIGHT_ALARM = 0.05
+"""As a share of a pair's handling. A lesser estimate is the trace of a few unlikely draws."""
 
 
-def findings(belief: Belief, settled: bool, ended: bool, classes: Sequence[str]) -> Findings:
-    misses, sizes = _misses(belief), _sizes(belief)
-    return Findings(
-        leader=belief.contenders[belief.leader],
-        settled=settled,
-        confidence=round(belief.confidence, 3),
-        contenders=tuple(belief.contenders),
-        excess=tuple(round(each, 4) for each in belief.expected_excess.tolist()),
-        clipped=belief.clipped,
-        misses=tuple(misses if ended else misses[:NOTABLE_CLASSES]),
-        sizes=tuple(sorted(sizes if ended else sizes[:NOTABLE_SIZES])),
-        rates=rates(belief) if ended else (),
-        draws=_pack(belief, classes) if ended else None,
-        regret=belief.regret,
-    )
+def estimated_costs(options: Options, state: State, classes: Sequence[str]) -> Costs:
+    """The costs that best stand for the person, over any classes in any order."""
+    if state.findings is None:
+        return Costs.paper(state.interval.midpoint, len(classes))
+    return estimate_in(options, state.findings, classes)
+
+
+def estimate_in(options: Options, findings: Findings, classes: Sequence[str]) -> Costs:
+    if findings.estimate:
+        return unpack(findings.estimate, options, classes)[0]
+    if findings.draws:
+        return unpack(findings.draws, options, classes).median()
+    # Midway, stored format 2 kept only a few parts, by the index of the session's own classes.
+    return stated.as_arrays(percentile(options, findings, classes, "estimate"), classes)
 
 
 def cost_draws(options: Options, state: State, classes: Sequence[str]) -> Costs:
@@ -52,26 +53,137 @@ def cost_draws(options: Options, state: State, classes: Sequence[str]) -> Costs:
     if state.findings is None:
         shares = (np.arange(KEPT_DRAWS) + 0.5) / KEPT_DRAWS
         return Costs.paper(state.interval.beta + state.interval.width * shares, len(classes))
-    packed = state.findings.draws
-    assert packed, "only the state that ends a session keeps draws"
+    assert state.findings.draws, "only the state that ends a session keeps draws"
+    return unpack(state.findings.draws, options, classes)
+
+
+def percentile(
+    options: Options,
+    findings: Findings,
+    classes: Sequence[str],
+    at: Literal["low", "estimate", "high"],
+) -> wire.Costs:
+    """The misses and sizes that a state lists, at one point of their range. Stated ones stay."""
+    known = options.costs or wire.CostParts()
+    misses = {classes[each.label]: getattr(each.miss, at) for each in findings.misses}
+    handling = {each.size: getattr(each.handling, at) for each in findings.sizes}
+    harm = {each.size: getattr(each.harm, at) for each in findings.sizes}
+    handling |= stated.points(known, "handling")
+    harm |= stated.points(known, "harm")
+    sizes = [wire.SizeCost(k, handling.get(k), harm.get(k)) for k in sorted({*handling, *harm})]
+    return wire.Costs(miss=misses | known.miss, sizes=sizes)
+
+
+def pack(draws: Costs, labels: Ints, sizes: Ints, classes: Sequence[str]) -> PackedDraws:
+    """The classes other than `labels` share their mean. A table of confusions has them all."""
+    if draws.confusion is not None:
+        labels = np.arange(len(classes))
+    others = ~np.isin(np.arange(len(classes)), labels)
+
+    def by_class(values: Floats) -> Floats:
+        rest = values[:, others] if others.any() else values
+        return np.hstack([values[:, labels], rest.mean(axis=1, keepdims=True)])
+
+    def packed(*parts: Floats) -> bytes:
+        return np.column_stack(parts).astype(PACKED).tobytes()
+
+    return PackedDraws(
+        tuple(classes[label] for label in labels),
+        tuple(sizes.tolist()),
+        packed(by_class(draws.miss), draws.handling[:, sizes], draws.harm[:, sizes]),
+        packed(by_class(draws.alarms)) if draws.alarms.any() else b"",
+        packed(*draws.grouping[1:]) if draws.grouping else b"",
+        b"" if draws.confusion is None else draws.confusion.astype(PACKED).tobytes(),
+        draws.triage.acts.tobytes() if draws.triage else b"",
+    )
+
+
+def unpack(packed: PackedDraws, options: Options, classes: Sequence[str]) -> Costs:
     named, points = len(packed.classes), len(packed.sizes)
     values = np.frombuffer(packed.values, PACKED).reshape(-1, named + 1 + 2 * points)
-    columns = {name: column for column, name in enumerate(packed.classes)}
-    miss = values[:, [columns.get(name, named) for name in classes]]
-    if options.costs and (stated := options.costs.miss):
-        known = [label for label, name in enumerate(classes) if name in stated]
-        miss[:, known] = [stated[classes[label]] for label in known]
+    column_of = {name: column for column, name in enumerate(packed.classes)}
+    columns = np.array([column_of.get(name, named) for name in classes])
+    known = options.costs or wire.CostParts()
+
+    def table(part: bytes) -> Floats:
+        return np.frombuffer(part, PACKED).reshape(len(values), -1)
+
+    def by_class(part: Floats, stated_part: dict[str, float] | None) -> Floats:
+        if not stated_part:
+            return part[:, columns]
+        fixed = np.array([stated_part.get(name, np.nan) for name in classes], dtype=PACKED)
+        return np.where(np.isnan(fixed), part[:, columns], fixed)
+
     weights = interpolation(np.arange(len(classes) + 1), np.array(packed.sizes)).T
-    return Costs(miss, values[:, -2 * points : -points] @ weights, values[:, -points:] @ weights)
+    handling, harm = values[:, -2 * points : -points] @ weights, values[:, -points:] @ weights
+    costs = Costs(by_class(values, known.miss), handling, harm)
+    if packed.alarms:
+        costs = replace(costs, alarm=by_class(table(packed.alarms), known.alarm))
+    if packed.grouping:
+        groups = stated.group_numbers(known.groups or options.groups, classes)
+        assert groups is not None
+        costs = replace(costs, grouping=Grouping(groups, *table(packed.grouping).T))
+    if packed.confusion:
+        confusion = table(packed.confusion).reshape(-1, named, named)
+        costs = replace(costs, confusion=confusion[:, columns[:, None], columns])
+    if any(packed.acts):
+        gravity = stated.gravity(known.order or options.order, classes)
+        assert gravity is not None
+        costs = replace(costs, triage=Triage(gravity, np.frombuffer(packed.acts, bool)))
+    return costs
 
 
-def estimated_costs(options: Options, state: State, classes: Sequence[str]) -> Costs:
-    """The costs that best stand for the person, over any classes in any order."""
-    if state.findings is None:
-        return Costs.paper(state.interval.midpoint, len(classes))
-    if state.findings.draws is None:
-        return Costs.paper(state.estimate, len(classes))
-    return cost_draws(options, state, classes).median()
+def tidied(estimate: Costs) -> Costs:
+    """An estimate without the slight alarms that any mean over a posterior has."""
+    slight = estimate.alarms < SLIGHT_ALARM * estimate.handling[2]
+    return replace(estimate, alarm=np.where(slight, 0, estimate.alarms))
+
+
+def miss_estimates(draws: Costs, labels: Ints, evidence: Sequence[Evidence]) -> list[MissEstimate]:
+    """The gravest first, of those that answers were about."""
+    missed = {r.label for trade, _ in evidence for r in trade if not (r.a.held and r.b.held)}
+    spans = zip(labels.tolist(), ranges(draws.miss.T[labels]), strict=True)
+    estimates = [MissEstimate(label, miss, label in missed) for label, miss in spans]
+    return sorted(estimates, key=lambda each: (not each.touched, -each.miss.estimate))
+
+
+def size_estimates(
+    draws: Costs, sizes: Ints, evidence: Sequence[Evidence], known: wire.CostParts
+) -> list[SizeEstimate]:
+    """The pair first, then those that answers were about."""
+    cells = {cell for trade, _ in evidence for rows in trade for cell in (rows.a, rows.b)}
+
+    def touched(part: str, shown: list[int]) -> list[bool]:
+        weights = interpolation(np.array([*stated.points(known, part), *shown], dtype=int), sizes)
+        return [weight > 0 for weight in weights.sum(axis=0).tolist()]
+
+    estimates = map(
+        SizeEstimate,
+        sizes.tolist(),
+        ranges(draws.handling.T[sizes]),
+        ranges(draws.harm.T[sizes]),
+        touched("handling", [cell.size for cell in cells]),
+        touched("harm", [cell.size for cell in cells if not cell.held]),
+    )
+    listed = [each for each in estimates if each.size != 1]
+    return sorted(listed, key=lambda each: (each.size != 2, not each.handling_touched))
+
+
+def credible_interval(thetas: Floats, start: Interval) -> Interval:
+    """The shortest interval that holds 95% of the draws."""
+    ordered, inside = np.sort(thetas), int(CREDIBILITY * len(thetas))
+    first = int((ordered[inside:] - ordered[:-inside]).argmin())
+    # Outwards to hundredths, but not for the last digits of a float32.
+    beta = math.floor(ordered[first] * 100 + 1e-3) / 100
+    gamma = math.ceil(ordered[first + inside] * 100 - 1e-3) / 100
+    # The prior has nobody to whom a pair is quite free, and no trade could tell them from the next.
+    gamma = THETA_MAX if gamma >= NEARLY_FREE else gamma
+    return Interval(*np.clip([beta, gamma], *start).tolist())
+
+
+def density(thetas: Floats) -> bytes:
+    counts, _ = np.histogram(thetas, DENSITY_BINS, (THETA_MIN, THETA_MAX))
+    return bytes(np.rint(counts * 255 / counts.max()).astype(np.uint8))
 
 
 def theta_probabilities(state: State) -> Floats:
@@ -82,46 +194,3 @@ def theta_probabilities(state: State) -> Floats:
     # A wide bin spills over the interval's ends, but it is known how little lies beyond them.
     spilt = min(beyond.sum() / heights.sum(), 1 - CREDIBILITY)
     return np.asarray(within * (1 - spilt) / within.sum() + beyond * spilt / max(beyond.sum(), 1))
-
-
-def _pack(belief: Belief, classes: Sequence[str]) -> PackedDraws:
-    # Evenly along the leader's excess, so that so few draws still agree with all on how good it is.
-    order = np.lexsort((belief.thetas, belief.excess[belief.leader]))
-    kept = order[(np.arange(KEPT_DRAWS) * 2 + 1) * len(order) // (2 * KEPT_DRAWS)]
-    return PackedDraws(
-        tuple(classes[label] for label in belief.frame.labels),
-        tuple(belief.frame.sizes.tolist()),
-        np.vstack(belief.draws).T[kept].astype(PACKED).tobytes(),
-    )
-
-
-def _misses(belief: Belief) -> list[MissEstimate]:
-    """The most notable first."""
-    frame = belief.frame
-    touched = {rows.label for trade, _ in belief.evidence for rows in trade}
-    estimates = [
-        MissEstimate(label, miss, label in touched or not np.isnan(frame.stated_miss[label]))
-        for label, miss in zip(frame.labels.tolist(), ranges(belief.draws.miss[:-1]), strict=True)
-    ]
-    return sorted(estimates, key=lambda each: (not each.touched, -each.miss.estimate))
-
-
-def _sizes(belief: Belief) -> list[SizeEstimate]:
-    """The pair first, then those that answers touched."""
-    frame = belief.frame
-    cells = {cell for trade, _ in belief.evidence for rows in trade for cell in (rows.a, rows.b)}
-
-    def touched(sizes: list[int]) -> list[bool]:
-        weights = interpolation(np.array(sizes, dtype=int), frame.sizes)
-        return [weight > 0 for weight in weights.sum(axis=0).tolist()]
-
-    estimates = map(
-        SizeEstimate,
-        frame.sizes.tolist(),
-        ranges(belief.draws.handling),
-        ranges(belief.draws.harm),
-        touched([*frame.known_handling, *(size for size, _ in cells)]),
-        touched([*frame.known_harm, *(size for size, held in cells if not held)]),
-    )
-    listed = [each for each in estimates if each.size != 1]
-    return sorted(listed, key=lambda each: (each.size != 2, not each.handling_touched))

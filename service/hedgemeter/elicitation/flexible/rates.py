@@ -1,81 +1,70 @@
-"""Exchange rates that a person can check against their feeling, as far as answers bound them."""
+"""Exchange rates that a person can check against their feeling, all in one unit: a right pair."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from hedgemeter.elicitation.costs import Costs, class_indices
 from hedgemeter.elicitation.data.predictions import Floats
-from hedgemeter.elicitation.flexible.belief import Belief, ranges
-from hedgemeter.elicitation.flexible.frame import Draws, Frame, interpolation
-from hedgemeter.elicitation.questions import Cell, Evidence, mirrored
-from hedgemeter.elicitation.state import Rate
+from hedgemeter.elicitation.options import Options
+from hedgemeter.elicitation.questions import RateKind
+from hedgemeter.elicitation.state import Range, Rate
 
-MAX_RATES = 4
-TAIL = 0.1
-BOUNDED = 0.25
-"""A bound is the answers' own if the prior had this much beyond it, where they leave `TAIL`."""
-ORDINARY = 1.3
-"""A class whose miss is within this factor of 1, but for the tails, is not named."""
-WRONG_ANSWER = Cell(1, held=False)
+Subject = tuple[RateKind, int | None]
+"""What a rate prices, and for which class. None stands for an ordinary class."""
 
-Exchange = tuple[int | None, int]
-"""The class that is missed, and the size of the sets that are accepted instead."""
+APART, SURE = 1.5, 0.7
+"""A class is named if its cost differs from the ordinary by this factor, with this chance."""
+MOST_NAMED = 4
+SMALLEST = 1e-4
 
 
-def rates(belief: Belief) -> tuple[Rate, ...]:
-    """The most telling first, and one for each class before any has a second."""
-    misses = zip(belief.frame.labels.tolist(), ranges(belief.draws.miss[:-1], TAIL), strict=True)
-    named = {label for label, miss in misses if miss.low < 1 / ORDINARY or miss.high > ORDINARY}
-    found = []
-    for exchange, shown in _shown(belief.evidence, named).items():
-        (rate,) = ranges(_rate(belief.frame, belief.draws, exchange)[None], TAIL)
-        before = _rate(belief.frame, belief.prior_draws, exchange)
-        has_low, has_high = (before < rate.low).mean(), (before > rate.high).mean()
-        # No bound is claimed past every trade that was shown: only the prior reaches there.
-        low = min(rate.low, max(shown)) if has_low > BOUNDED else None
-        high = max(rate.high, min(shown)) if has_high > BOUNDED else None
-        if low or high:
-            rank = not exchange[1], not (low and high), -len(shown), rate.high / max(rate.low, 1e-4)
-            found.append((rank, Rate(*exchange, low, rate.estimate, high)))
-    ranked = [rate for _, rate in sorted(found, key=lambda each: each[0])]
-    repeats = [
-        sum(other.label == rate.label for other in ranked[:n]) for n, rate in enumerate(ranked)
-    ]
-    return tuple(ranked[n] for n in np.argsort(repeats, kind="stable")[:MAX_RATES])
+def rate(costs: Costs, kind: RateKind, label: int | None, pair: Floats) -> Floats:
+    """(D,) How many right pairs, which cost `pair` each, are as bad as the subject."""
+    if kind == "empty":
+        amount = costs.handling[:, 0] + costs.harm[:, 0] * costs.ordinary_miss
+    elif label is None:
+        amount = costs.ordinary_miss
+    elif kind == "alarm":
+        amount = costs.handling[:, 2] + costs.alarms[:, label]
+    else:
+        amount = costs.miss[:, label]
+    return np.maximum(amount, SMALLEST) / np.maximum(pair, SMALLEST)
 
 
-def _shown(evidence: Sequence[Evidence], named: set[int]) -> dict[Exchange, list[float]]:
-    """For each exchange, the sets per miss in every trade that put the two on opposite sides.
-
-    A class that was set against other misses also has those misses' exchanges, so many times over.
-    """
-    shown: dict[Exchange, list[float]] = defaultdict(list)
-    against_misses: dict[int | None, float] = defaultdict(float)
-    for turned in (each for trade, _ in evidence for each in (trade, mirrored(trade))):
-        missed = [rows for rows in turned if rows.a == WRONG_ANSWER]
-        accepted: Counter[Cell] = Counter()
-        for rows in turned:
-            accepted[rows.b] += rows.cases
-        for label in {rows.label if rows.label in named else None for rows in missed}:
-            for (size, held), cases in accepted.items():
-                each = cases / sum(rows.cases for rows in missed)
-                if size == 0 or (held and size > 1):
-                    shown[label, size].append(each)
-                elif not held and label is not None:
-                    against_misses[label] = max(against_misses[label], each)
-    for (other, size), steepest in [(each, max(ratios)) for each, ratios in shown.items()]:
-        for label, times in against_misses.items():
-            if label != other:
-                shown[label, size].append(times * steepest)
-    return {exchange: [round(each, 2) for each in ratios] for exchange, ratios in shown.items()}
+def corrected(options: Options, classes: Sequence[str]) -> dict[Subject, float]:
+    """The rates that the person has typed."""
+    return {
+        (kind, None if name is None else class_indices([name], classes, "label")[0]): estimate
+        for kind, name, estimate in options.corrections
+        if estimate is not None
+    }
 
 
-def _rate(frame: Frame, draws: Draws, exchange: Exchange) -> Floats:
-    """(N,)"""
-    label, size = exchange
-    accepted = interpolation(np.array([size]), frame.sizes)[0] @ draws.handling
-    if size == 0:
-        accepted += draws.harm[0]
-    miss = 1 if label is None else draws.miss[frame.columns[label]]
-    return np.asarray(miss / np.maximum(accepted, 1e-4))
+def subjects(costs: Costs, pair: Floats, with_empty: bool) -> list[Subject]:
+    """What the answers have set apart, beside the ordinary miss."""
+    ordinary = costs.ordinary_miss[:, None]
+    graver = (costs.miss > APART * ordinary).mean(axis=0)
+    milder = (APART * costs.miss < ordinary).mean(axis=0)
+    usual = np.sort(costs.alarms)[:, [(costs.miss.shape[1] - 1) // 2]] + costs.handling[:, [2]]
+    dearer = (costs.alarms + costs.handling[:, [2]] > APART * usual).mean(axis=0)
+    found: list[Subject] = [("miss", None)]
+    kinds: dict[RateKind, Floats] = {"miss": np.maximum(graver, 0.9 * milder), "alarm": dearer}
+    for kind, chances in kinds.items():
+        likeliest = np.argsort(-chances, kind="stable")[:MOST_NAMED].tolist()
+        found += [(kind, label) for label in likeliest if chances[label] >= SURE]
+    return [*found, ("empty", None)] if with_empty else found
+
+
+def rates(costs: Costs, pair: Floats, of: Collection[Subject]) -> tuple[Rate, ...]:
+    """Misses from the gravest, then alarms from the dearest, then the empty set."""
+    spans = ranges(np.array([rate(costs, *subject, pair) for subject in of]))
+    found = [Rate(label, 2, *span, kind) for (kind, label), span in zip(of, spans, strict=True)]
+    kinds = ("miss", "alarm", "empty")
+    return tuple(sorted(found, key=lambda each: (kinds.index(each.kind), -each.estimate)))
+
+
+def ranges(draws: Floats, tail: float = 0.04) -> list[Range]:
+    """The median of each row of draws, and its range without the tails, to three figures."""
+    places = (np.array([tail, 0.5, 1 - tail]) * draws.shape[1]).astype(int)
+    return [Range(*(float(f"{x:.3g}") for x in row)) for row in np.sort(draws)[:, places].tolist()]

@@ -1,6 +1,8 @@
 """Questions, as they are put to the respondent."""
 
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 
 from msgspec import Raw
 
@@ -29,16 +31,15 @@ def question(
         scenario = Scenario(*([Tally(*t) for t in side] for side in batch.scenario))
         reply = Question(asked.id, trade.of_scenario(scenario), scenario=scenario)
     else:
-        assert batch.models
         assert dataset_id
         dataset = service.datasets.load(dataset_id)
         examples = service.datasets.examples(dataset_id, batch.examples)
-        instances = [_instance(each, batch.models, dataset) for each in examples]
+        instances = list(map(partial(_instance, dataset), examples, batch.sets(examples)))
         class_count = len(dataset.classes)
         reply = Question(
             asked.id, trade.of_instances(instances, class_count), instances, class_count
         )
-        if not blind:
+        if batch.models and not blind:
             reply.models = Sides(*(dataset.statistics.models[m].name for m in batch.models))
     if not blind:
         reply.threshold = batch.gap.threshold
@@ -47,9 +48,9 @@ def question(
     return reply
 
 
-def _instance(example: Example, models: tuple[int, int], dataset: Dataset) -> Instance:
+def _instance(dataset: Dataset, example: Example, sets: Sequence[Sequence[int]]) -> Instance:
     # Stored format 1, which has no cells, did not keep the order of a set.
     classes, arrange = dataset.classes, list if dataset.cells else sorted
-    a, b = ([classes[index] for index in arrange(example.sets[m] or ())] for m in models)
+    a, b = ([classes[index] for index in arrange(each)] for each in sets)
     label = classes[example.label]
     return Instance(example.id, label, a, b, situation(label, a, b), Raw(example.display))

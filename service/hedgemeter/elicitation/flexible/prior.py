@@ -1,0 +1,278 @@
+"""What people's costs may be, given what the owner has stated and what the person has ticked."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from hedgemeter.elicitation import stated
+from hedgemeter.elicitation.costs import Costs, Grouping, Triage, class_indices
+from hedgemeter.elicitation.data.predictions import Bools, Floats, Ints
+from hedgemeter.elicitation.flexible.parameters import (
+    Growth,
+    Harm,
+    Trait,
+    log_uniform,
+    normal,
+    often_one,
+    pick,
+    piecewise,
+    uniform,
+    upper_tail,
+)
+from hedgemeter.elicitation.flexible.tuning import ByTicks, Tuning
+from hedgemeter.elicitation.options import Options
+from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN
+from hedgemeter.schemas.costs import CostParts
+
+FEW_CLASSES = 12
+"""Among more, the median miss is near 1 by itself, and classes can be drawn independently."""
+MAX_STATED_SIZES = 8
+
+
+class Prior:
+    """From points in the cube to costs, for some of the classes and for sets up to some size.
+
+    Classes are independent given the traits, so a sampler needs only those that answers are about.
+    """
+
+    def __init__(
+        self,
+        options: Options,
+        classes: tuple[str, ...],
+        names_known: bool,
+        tuning: Tuning,
+        wanted: Collection[int] | None = None,
+        longest: int | None = None,
+    ) -> None:
+        """Unless `names_known`, costs depend only on the true class and the size."""
+        self._tuning, self._names_known = tuning, names_known
+        self._known = known = options.costs or CostParts()
+        self._gravity = stated.gravity(known.order or options.order, classes)
+        self._confusions = stated.stated_confusions(known, classes) if known.confusion else None
+        self._few = len(classes) <= FEW_CLASSES
+        if self._few or self._gravity is not None or known.confusion or wanted is None:
+            wanted = range(len(classes))
+        self.labels = labels = np.array(sorted(wanted), dtype=np.intp)
+        self.dimensions = len(Trait) + 2 * len(labels)
+        groups = stated.group_numbers(known.groups or options.groups, classes)
+        self._groups = None if groups is None else groups[labels]
+        self._misses = stated.by_class(known.miss, classes, "costs.miss", np.nan)[labels]
+        self._alarms = stated.by_class(known.alarm or {}, classes, "costs.alarm", np.nan)[labels]
+        concerns = options.concerns
+        self._grave = _Ticks(concerns and concerns.grave, classes, labels)
+        self._dear = _Ticks(concerns and concerns.alarms, classes, labels)
+
+        largest = max(len(classes), 2)
+        self._handling, self._harm = (_thinned(known, p, largest) for p in ("handling", "harm"))
+        self.sizes = np.unique([*stated.SIZES, largest, *self._handling, *self._harm])
+        """Between these, costs are linear."""
+        self.sizes = self.sizes[self.sizes <= largest]
+        longest = largest if longest is None else max(longest, 2)
+        reach = max([longest, *self._handling, *self._harm])
+        self.sizes = self.sizes[: self.sizes.searchsorted(reach) + 1]
+        self._between = interpolation(np.arange(longest + 1), self.sizes)
+
+        beta, gamma = options.interval
+        pairs = (THETA_MAX - gamma) / 4, (THETA_MAX - beta) / 4 if beta > THETA_MIN else np.inf
+        low, high = np.interp(pairs, tuning.pair_handlings, tuning.pair_quantiles).tolist()
+        self._pair_quantiles = low, high
+
+    def costs(self, people: Floats) -> Costs:
+        """N draws. They lie along the last axis in memory, where numpy is fastest."""
+        tuning, known = self._tuning, self._known
+        structure, nobody = people[Trait.STRUCTURE], np.zeros(people.shape[1], dtype=bool)
+        grouped = by_distance = acts = itemised = nobody
+        if self._names_known and self._groups is not None:
+            is_stated = known.within_group is not None or known.further_group is not None
+            grouped = (structure < tuning.grouped_chance) | is_stated
+        if self._names_known and self._gravity is not None:
+            acts = structure < tuning.triage_chance
+            acts = acts if known.act_on_gravest is None else nobody | known.act_on_gravest
+            by_distance = acts | (structure > 1 - tuning.distance_chance)
+        structured = grouped | by_distance
+        if self._names_known and not self._handling:
+            itemised = people[Trait.ITEMISED] < self._dear.chance(tuning.itemised_chance)
+            itemised &= ~structured
+
+        pair = self._pair(people, grouped, acts)
+        handling, harm = self._curves(people, pair, grouped | acts, itemised)
+        miss, alarm = self._by_class(people, pair * itemised, structured)
+        if acts.any() and 0 not in self._handling:
+            price = (len(self.labels) - 1) * log_uniform(people[Trait.EMPTY], tuning.triage_empty)
+            handling[0] = np.where(acts, price, handling[0])
+        costs = Costs(miss.T, (self._between @ handling).T, (self._between @ harm).T)
+        if not self._names_known:
+            return costs
+        costs = replace(costs, alarm=alarm.T, grouping=self._grouping(people, grouped))
+        if self._gravity is not None:
+            costs = self._in_order(costs, people, by_distance, acts)
+        if self._confusions is not None:
+            table = self._confusions.astype(np.float32)
+            costs = replace(costs, confusion=np.where(np.isnan(table), costs.confusions, table))
+        return costs
+
+    def _pair(self, people: Floats, grouped: Bools, acts: Bools) -> Floats:
+        """(N,) The handling of a list of two."""
+        tuning, quantiles = self._tuning, people[Trait.PAIR]
+        if 2 in self._handling:
+            return np.full_like(quantiles, max(self._handling[2], tuning.pair_handlings[0]))
+        allowed = uniform(quantiles, self._pair_quantiles)
+        pair = piecewise(allowed, tuning.pair_quantiles, tuning.pair_handlings)
+        pair = np.where(grouped, log_uniform(quantiles, tuning.sibling_handlings), pair)
+        steps = len(self.labels) - 1
+        return np.where(acts, steps * log_uniform(quantiles, tuning.triage_options), pair)
+
+    def _curves(
+        self, people: Floats, pair: Floats, per_option: Bools, itemised: Bools
+    ) -> tuple[Floats, Floats]:
+        """(S, N) Handling and harm at `sizes`. Those who pay `per_option` have a linear curve."""
+        tuning = self._tuning
+        dearness = np.searchsorted(tuning.dear_pairs, pair)
+        growth = pick(people[Trait.GROWTH], tuning.growth_chances, dearness)
+        growth[per_option | itemised] = Growth.POWER
+        size = self.sizes[2:, None].astype(np.float32)
+        ceiling = np.maximum(often_one(people[Trait.CEILING], tuning.ceilings), pair * 1.05)
+        height = np.maximum(ceiling, 2 * pair)
+        papers = (size - 1) / size * (height - (2 * height - 4 * pair) / size)
+        saturating = ceiling * (size - 1) / (ceiling / pair - 2 + size)
+        power = pair * np.exp(np.log(size - 1) * often_one(people[Trait.POWER], tuning.powers))
+        curve = np.where(growth == Growth.PAPER, papers, saturating)
+        curve = np.where(growth == Growth.POWER, power, curve)
+        curve = np.where(growth == Growth.FLAT, pair, curve)
+        cliff = upper_tail(people[Trait.CLIFF], np.float32(tuning.cliff_chances)[dearness])
+        longest = np.where((cliff > 0) & ~per_option, log_uniform(cliff, tuning.cliff_lengths), 1e9)
+        handling = np.zeros((len(self.sizes), len(pair)), dtype=np.float32)
+        handling[2:] = np.maximum(curve, (size > longest) * ceiling) * ~itemised
+        if self._handling:
+            handling = _through(handling, self.sizes, self._handling)
+
+        kind, level = pick(people[Trait.HARM], tuning.harm_chances, growth), people[Trait.HARM_LEVEL]
+        kind[per_option & (level < 0.8)] = Harm.HANDLING_AND_A_MISS
+        start = np.where(kind == Harm.UNDER_A_MISS, (1 + level) / 2, 1)
+        start = np.where(kind == Harm.HANDLING_AND_PART, level**2, start)
+        # If a wrong list costs one miss in all, handling takes little off the harm of a grave one.
+        slope = (kind <= Harm.UNDER_A_MISS) * np.minimum(3 * level + (kind == Harm.UNDER_A_MISS), 1)
+        harm = np.ones_like(handling)
+        harm[2:] = np.maximum(start - slope * handling[2:], 0)
+        if listed := [size for size in self._harm if size]:
+            values = np.array([1, *map(self._harm.get, listed)], dtype=np.float32)
+            harm[2:] = (interpolation(self.sizes[2:], np.array([1, *listed])) @ values)[:, None]
+
+        chance = np.where(per_option, np.float32(0.8), np.float32(tuning.priced_empty_chances)[growth])
+        priced = upper_tail(people[Trait.EMPTY], chance)
+        price = (priced > 0) * uniform(priced, tuning.empty_prices)
+        handling[0], harm[0] = self._handling.get(0, price), self._harm.get(0, priced == 0)
+        return handling, harm
+
+    def _by_class(self, people: Floats, price: Floats, structured: Bools) -> tuple[Floats, Floats]:
+        """(C, N) Misses and alarms. `price` is the usual one of an itemised option, or 0."""
+        tuning = self._tuning
+        of_miss, of_alarm = np.split(people[len(Trait) :], 2)
+        spread = uniform(people[Trait.SPREAD], tuning.spreads)
+        chance = np.where(price > 0, 0.75, self._grave.chance(tuning.graded_chance))
+        graded = people[Trait.GRADED] < np.where(structured, chance / 3, chance)
+        # Where every class differs, or the structure explains a tick, few stand out besides.
+        rarity = np.where(graded | structured, np.float32(0.25), np.float32(1))
+        grave = upper_tail(of_miss, self._grave.chances(tuning.grave_classes, tuning) * rarity)
+        miss = np.exp(spread * graded * self._grave.deviations(of_miss, tuning))
+        np.putmask(miss, grave > 0, log_uniform(grave, tuning.grave_misses))
+
+        rarity = np.where((price > 0) | structured, np.float32(0.25), np.float32(self._names_known))
+        dear = upper_tail(of_alarm, self._dear.chances(tuning.dear_classes, tuning) * rarity)
+        alarm = price * np.exp(spread * self._dear.deviations(of_alarm, tuning))
+        np.putmask(alarm, dear > 0, log_uniform(dear, tuning.dear_alarms))
+        linked = (dear > 0) & (people[Trait.LINKED] < 0.5 + 0.3 * self._grave.ticked)
+        np.putmask(miss, linked, alarm * log_uniform(of_miss, tuning.misses_per_alarm))
+
+        known = ~np.isnan(self._misses)
+        miss[known] = self._misses[known, None]
+        if self._few:
+            ordinary = np.sort(miss, axis=0)[(len(miss) - 1) // 2]
+            miss[~known] /= ordinary.clip(0.05, 50)
+        known = ~np.isnan(self._alarms)
+        alarm[known] = self._alarms[known, None]
+        return miss, alarm
+
+    def _grouping(self, people: Floats, grouped: Bools) -> Grouping | None:
+        if self._groups is None:
+            return None
+        within = uniform(people[Trait.NEARNESS] ** 1.5, self._tuning.within_group)
+        further = uniform(people[Trait.DISTANCE], self._tuning.further_group)
+        within, further = np.where(grouped, within, 1), further * grouped
+        if self._known.within_group is not None:
+            within[:] = self._known.within_group
+        if self._known.further_group is not None:
+            further[:] = self._known.further_group
+        return Grouping(self._groups, within, further)
+
+    def _in_order(self, costs: Costs, people: Floats, by_distance: Bools, acts: Bools) -> Costs:
+        """Confusions grow as a power of the distance, and are dearer in the mild direction."""
+        assert self._gravity is not None
+        tuning, steps = self._tuning, max(len(self._gravity) - 1, 1)
+        too_grave = often_one(people[Trait.NEARNESS], tuning.distance_powers) * by_distance
+        too_mild = uniform(people[Trait.DISTANCE], (0.9, tuning.distance_powers[1]))
+        too_mild = np.where(acts, too_mild, too_grave)
+        directed = upper_tail(people[Trait.DIRECTION], np.where(acts, 1, np.float32(0.6)))
+        factor = log_uniform(directed, tuning.too_mild_factors) * steps ** (acts * (1 - too_mild))
+        factor = np.where(by_distance & (directed > 0), factor, 1)
+        logs = np.log(np.arange(1, steps + 1, dtype=np.float32))[:, None]
+        # By the signed distance from the true class to the named one, from −steps to steps.
+        by_gap = np.vstack(
+            [factor * np.exp(logs[::-1] * too_mild), 0 * factor, np.exp(logs * too_grave)]
+        )
+        table = by_gap[steps + self._gravity[:, None] - self._gravity] * costs.miss.T
+        height = (self._gravity * np.isnan(self._misses) / steps).astype(np.float32)
+        miss = costs.miss.T * factor ** height[:, None]
+        return replace(costs, miss=miss.T, confusion=table.T, triage=Triage(self._gravity, acts))
+
+
+class _Ticks:
+    """The classes that a person ticked in one question of the opening."""
+
+    def __init__(self, names: Collection[str] | None, classes: tuple[str, ...], labels: Ints):
+        self._count, self._classes = None if names is None else len(names), len(classes)
+        self.ticked = np.isin(labels, class_indices(names or (), classes, "concerns"))[:, None]
+
+    def chance(self, by_ticks: ByTicks) -> float:
+        return by_ticks.given(self._count)
+
+    def chances(self, unticked: ByTicks, tuning: Tuning) -> Floats:
+        """(C, 1) The chance that each class stands out."""
+        by_class = np.where(self.ticked, tuning.tick_holds, self.chance(unticked) / self._classes)
+        return by_class.astype(np.float32)
+
+    def deviations(self, quantiles: Floats, tuning: Tuning) -> Floats:
+        """(C, N) How far each class lies from the usual, in standard deviations."""
+        scale = np.where(self.ticked, np.float32(0.6), np.float32(1))
+        return normal(quantiles) * scale + np.float32(tuning.tick_shift) * self.ticked
+
+
+def interpolation(wanted: Ints, sizes: Ints) -> Floats:
+    """(len(wanted), S) The weights that read a curve between its S sizes, and level past them."""
+    places = np.interp(wanted, sizes, np.arange(len(sizes)))
+    weights = 1 - np.abs(places[:, None] - np.arange(len(sizes)))
+    return np.asarray(weights.clip(0), dtype=np.float32)
+
+
+def _thinned(known: CostParts, part: str, largest: int) -> dict[int, float]:
+    """The stated points of a curve, at few sizes, none larger than a set can be."""
+    points = stated.points(known, part)
+    sizes = [*points] if len(points) <= MAX_STATED_SIZES else [*stated.SIZES, max(points)]
+    kept = {min(size, largest) for size in sizes if min(points) <= size <= max(points)} - {1}
+    curve = stated.curve(known, part, largest)
+    return {size: curve.item(size) for size in sorted(kept)}
+
+
+def _through(curves: Floats, sizes: Ints, known: dict[int, float]) -> Floats:
+    """The curves, stretched between the known points so as to pass through them."""
+    points = {1: 0.0} | {size: value for size, value in known.items() if size}
+    places, values = sizes.searchsorted(list(points)), np.array([*points.values()], np.float32)
+    before = (places.searchsorted(np.arange(len(sizes)), "right") - 1).clip(0)
+    after = np.minimum(before + 1, len(places) - 1)
+    risen = curves - curves[places[before]]
+    to_rise = np.maximum(curves[places[after]] - curves[places[before]], 1e-6)
+    stretch = (values[after] - values[before])[:, None] / to_rise
+    return np.asarray(
+        values[before, None] + risen * np.where((after > before)[:, None], stretch, 1)
+    )

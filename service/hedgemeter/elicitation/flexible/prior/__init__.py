@@ -1,1 +1,0 @@
-"""What people's costs may be, before any answer."""

@@ -1,0 +1,143 @@
+"""Every number of the method that was chosen by simulation. `benchmarks.effort.tune` varies them.
+
+A pair of numbers is a range. A `ByTicks` depends on how many classes were ticked in the opening.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+Span = tuple[float, float]
+
+
+class ByTicks(NamedTuple):
+    """A chance, given what a person said in the opening."""
+
+    no_opening: float
+    none: float
+    one: float
+    several: float
+
+    def given(self, ticks: int | None) -> float:
+        return self[0 if ticks is None else 1 + min(ticks, 2)]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    # Prior: lists.
+    pair_quantiles: tuple[float, ...] = (0, 0.05, 0.22, 0.38, 0.88, 0.98, 1)
+    pair_handlings: tuple[float, ...] = (0.003, 0.01, 0.04, 0.1, 0.5, 0.9, 2.5)
+    """handling(2) at those quantiles. Most lie in the paper's range, which ends at 0.5."""
+    dear_pairs: tuple[float, float] = (0.06, 0.5)
+    """A pair is cheap below the first, and dear above the second."""
+    growth_chances: tuple[tuple[float, ...], ...] = (
+        (0.12, 0.05, 0.78, 0.05),
+        (0.42, 0.1, 0.32, 0.16),
+        (0.12, 0.08, 0.15, 0.65),
+    )
+    """Of each `Growth`, where a pair is cheap, middling or dear."""
+    cliff_chances: tuple[float, ...] = (0.35, 0.05, 0.02)
+    """The chance that lists past some length are of no use, where a pair is as above."""
+    cliff_lengths: Span = (2.5, 10)
+    ceilings: Span = (0.55, 1.3)
+    powers: Span = (0.3, 1.6)
+    harm_chances: tuple[tuple[float, ...], ...] = (
+        (0.7, 0.15, 0.1, 0.05),
+        (0.65, 0.08, 0.17, 0.1),
+        (0.45, 0.03, 0.47, 0.05),
+        (0.4, 0.05, 0.15, 0.4),
+    )
+    """Of each `Harm`, by `Growth`."""
+    priced_empty_chances: tuple[float, ...] = (0.25, 0.25, 0.2, 0.5)
+    """By `Growth`, the chance that an empty set has a price of its own, and is not a miss."""
+    empty_prices: Span = (0.1, 1)
+
+    # Prior: classes.
+    graded_chance: ByTicks = ByTicks(0.22, 0.1, 0.2, 0.7)
+    """That every class has its own miss."""
+    spreads: Span = (0.4, 1.1)
+    """The standard deviation of the log of such misses, and of itemised alarms."""
+    grave_classes: ByTicks = ByTicks(0.3, 0.04, 0.04, 0.04)
+    """The expected number of classes that are grave to miss, and were not ticked."""
+    grave_misses: Span = (2, 40)
+    itemised_chance: ByTicks = ByTicks(0.1, 0.04, 0.2, 0.65)
+    """That every wrong option has its own price, in place of a handling by size."""
+    dear_classes: ByTicks = ByTicks(0.15, 0.02, 0.02, 0.02)
+    """The expected number of classes that are dear to name, and were not ticked."""
+    dear_alarms: Span = (0.25, 4)
+    misses_per_alarm: Span = (1.2, 8)
+    """A class that is dear to name is often dearer still to miss."""
+    tick_holds: float = 0.85
+    """The chance that a ticked class is grave, or dear, to a person whose other classes are not."""
+    tick_shift: float = 1.3
+    """To a person whose classes all differ, a ticked one lies so many deviations up."""
+
+    # Prior: groups and order.
+    grouped_chance: float = 0.4
+    sibling_handlings: Span = (0.01, 0.15)
+    within_group: Span = (0.05, 0.7)
+    further_group: Span = (0.03, 0.45)
+    distance_chance: float = 0.2
+    triage_chance: float = 0.3
+    distance_powers: Span = (0.3, 1.8)
+    too_mild_factors: Span = (1.5, 25)
+    triage_options: Span = (0.007, 0.15)
+    triage_empty: Span = (0.05, 0.5)
+    """Like the last, as a share of the cost of calling the mildest class the gravest."""
+
+    # Response.
+    noise_quantiles: tuple[float, ...] = (0, 0.18, 0.25, 0.9, 1)
+    noises: tuple[float, ...] = (0.015, 0.04, 0.1, 0.25, 0.5)
+    """At those quantiles, the standard deviation of the error in the log of the sides' ratio."""
+    lapse_rates: Span = (0.03, 0.25)
+    hesitant_chance: float = 0.25
+    bands: Span = (0.05, 0.8)
+    counter_chance: float = 0.15
+    counting_rates: Span = (0.1, 0.35)
+    numb_chance: float = 0.15
+    numbness: Span = (0.65, 0.95)
+    wobble_chance: float = 0.15
+    wobbles: Span = (0.01, 0.09)
+
+    # Posterior.
+    first_particles: int = 6144
+    particles: int = 1024
+    effective_particles: int = 400
+    max_stages: int = 7
+    moves: int = 3
+
+    # Loss.
+    draws: int = 512
+    """Of the particles, on which the candidates and the questions are weighed."""
+    rules: int = 24
+    rules_to_stop: int = 96
+    rule_cells: int = 12_000
+    """The rows on which rules are compared, times the classes."""
+    irreducible_excess: float = 0.005
+    """Stands for all that the cost model leaves out."""
+
+    # Acquisition.
+    outcomes: int = 128
+    pairs: int = 48
+    regret_scale: float = 0.1
+    """Regrets count in proportion up to about this, and beyond it by their log."""
+    exposure_weight: float = 0.3
+    theta_weight: float = 1.5
+    rate_weight: float = 0.1
+    trust_weight: float = 0.08
+    last_trust_weight: float = 0.5
+    row_effort: float = 0.015
+    name_effort: float = 0.015
+    """What a row and a named class take to read, beside being asked at all."""
+
+    # Stopping.
+    rule_target: float = 0.25
+    model_target: float = 0.12
+    """The expected excess at which to stop, as a share of `max_excess`."""
+    patience: float = 14
+    """The target grows by itself again with the square of the answers over so many."""
+    settled_chance: float = 0.92
+    trust_factor: float = 12
+    """How many times better than a clicker's habit the forecasts must have done."""
+
+
+TUNED = Tuning()

@@ -1,38 +1,32 @@
 """The candidates that an engineer would compare, from one classifier's probabilities."""
 
-import json
-
 import numpy as np
 
-from benchmarks.effort.contest import Contest
-
 LEVELS = (0.8, 0.9, 0.95, 0.99)
+EVERY_LEVEL = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.925, 0.95, 0.975, 0.99, 0.995)
 CLASS_LEVELS = (0.9, 0.95)
 CONFIDENCES = (0.6, 0.8)
 WATCHED_LEVEL = 0.98
 MANY_CLASSES = 20
-ENOUGH = 9
 
 
 def sweep(calibration, labels, test):
-    """Each candidate's (n, K) mask on `test`.
+    """A menu of 12 to 15 candidates: each one's (n, K) mask on `test`.
 
-    `calibration` holds the probabilities of other instances, whose true classes are `labels`.
+    `calibration` holds the probabilities of instances whose true classes are `labels`.
     Two variants take care not to miss the rarest class.
     """
     classes = test.shape[1]
     watched = np.bincount(labels, minlength=classes).argmin()
     scores = calibration[np.arange(len(labels)), labels]
-    ranks = (-test).argsort(axis=1, kind="stable").argsort(axis=1)
+    ranks = _ranks(test)
     lengths = (2, 3, 5, 8) if classes >= MANY_CLASSES else (2, 3)
     masks = {f"top_{k}": ranks < k for k in (1, *lengths) if k <= classes}
-    for level in LEVELS:
-        masks[f"lac_{level * 100:.0f}"] = test >= _cutoff(scores, level)
+    masks |= {f"lac_{100 * level:g}": test >= _cutoff(scores, level) for level in LEVELS}
     for level in CLASS_LEVELS:
-        cutoffs = [_cutoff(scores[labels == label], level) for label in range(classes)]
-        masks[f"by_class_{level * 100:.0f}"] = test >= cutoffs
+        masks[f"by_class_{100 * level:g}"] = test >= _cutoffs(scores, labels, classes, level)
     for confidence in CONFIDENCES:
-        masks[f"abstain_{confidence * 100:.0f}"] = (ranks == 0) & (test >= confidence)
+        masks[f"abstain_{100 * confidence:g}"] = (ranks == 0) & (test >= confidence)
     cutoff = _cutoff(scores[labels == watched], WATCHED_LEVEL)
     suspected = (np.arange(classes) == watched) & (test >= cutoff)
     for name in ("top_1", "lac_90"):
@@ -40,34 +34,32 @@ def sweep(calibration, labels, test):
     return masks
 
 
-def write(path, labels, masks, classes):
-    """Write NDJSON, from the true classes' indices and each candidate's mask."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    names = np.array(classes)
-    rows = (
-        {
-            "label": classes[label],
-            "predictions": {name: names[mask[row]].tolist() for name, mask in masks.items()},
-        }
-        for row, label in enumerate(labels)
-    )
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
+def conformal(calibration, labels, test):
+    """The masks on `test` of top-k, and of LAC, APS and class-conditional LAC at twelve levels."""
+    classes, truth = test.shape[1], (np.arange(len(labels)), labels)
+    ranks, random = _ranks(test), np.random.default_rng(0)
+    adaptive, adaptive_of_truth = _adaptive(test, random), _adaptive(calibration, random)[truth]
+    masks = {f"top_{k}": ranks < k for k in (1, 2, 3, 4, 5, 8) if k <= classes}
+    for level in EVERY_LEVEL:
+        name, by_class = f"{100 * level:g}", _cutoffs(calibration[truth], labels, classes, level)
+        masks[f"lac_{name}"] = test >= _cutoff(calibration[truth], level)
+        masks[f"by_class_{name}"] = test >= by_class
+        masks[f"aps_{name}"] = (adaptive >= _cutoff(adaptive_of_truth, level)) | (ranks == 0)
+    return masks
 
 
-def widened(path, folder):
-    """The file, if it has enough candidates; else a sweep of its probabilities, if it has any."""
-    contest = Contest(path)
-    if len(contest.sets) >= ENOUGH:
-        return path
-    if not isinstance(first := contest.rows[0].get("probabilities"), dict):
-        return None
-    classes = list(first)
-    table = np.array([[row["probabilities"][name] for name in classes] for row in contest.rows])
-    labels = np.array([classes.index(label) for label in contest.labels])
-    masks = sweep(table[::3], labels[::3], np.delete(table, np.s_[::3], axis=0))
-    swept = folder / f"{path.name.partition('.')[0]}.jsonl"
-    return write(swept, np.delete(labels, np.s_[::3]), masks, classes)
+def _ranks(table):
+    return (-table).argsort(axis=1, kind="stable").argsort(axis=1)
+
+
+def _adaptive(table, random):
+    """Minus the randomised APS score, so that higher conforms better, as a probability does."""
+    above = np.take_along_axis(np.sort(table)[:, ::-1].cumsum(axis=1), _ranks(table), axis=1)
+    return random.random((len(table), 1)) * table - above
+
+
+def _cutoffs(scores, labels, classes, level):
+    return [_cutoff(scores[labels == label], level) for label in range(classes)]
 
 
 def _cutoff(scores, level):

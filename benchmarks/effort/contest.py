@@ -1,169 +1,156 @@
-"""Ways to choose a model for a simulated person, and what each choice costs them.
+"""The yardstick: 2,000 labelled rows go in, and what comes out is costed on other rows.
 
-A method takes a `Contest`, a person and a source of chance, and gives a `Result`.
+The informed rule and all costs here are computed without the service.
 """
 
-import gzip
 import json
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from statistics import fmean
 
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from benchmarks.effort import candidates
 from benchmarks.effort.simulation import Material
 from benchmarks.people import Field
-from benchmarks.respondents import utility
-from hedgemeter.elicitation.decisions import members
-from hedgemeter.elicitation.options import Options
-from hedgemeter.elicitation.planning import begin, plan
-from hedgemeter.elicitation.questions import Answer
-from hedgemeter.errors import InvalidInput
+from hedgemeter.elicitation.data.predictions import Chunk, Description, Sets
+from hedgemeter.elicitation.data.summary import summarise
 
-U65 = 1.6
-LEVEL, NAMED_FOR_LEVEL = 0.95, "lac_95"
-KNOCK_OUT_ROWS = 20
+GIVEN_ROWS, FRESH_ROWS = 2000, 4000
+LEAST_PROBABILITY = 1e-6
+EXHAUSTIVE_CLASSES = 9
+SIZES_TRIED = (*range(9), 10, 12, 15, 20, 30, 45)
+CLASSES_TOGGLED = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """A test set with its candidates. The truth is read from the file, without the service."""
+    """One classifier's probabilities, and what the owner knows of the classes."""
 
-    path: Path
+    name: str
+    classes: list[str]
+    labels: np.ndarray
+    probabilities: np.ndarray
+    ordered: bool = False
+    groups: dict | None = None
 
-    @cached_property
-    def material(self):
-        return Material.read(self.path)
+    @classmethod
+    def read(cls, path):
+        """From an .npz of `classes`, `labels` and `probabilities`, and any .meta.json beside it."""
+        meta = path.with_suffix(".meta.json")
+        facts = json.loads(meta.read_text()) if meta.exists() else {}
+        with np.load(path) as file:
+            rows = slice(GIVEN_ROWS + FRESH_ROWS)
+            arrays = file["labels"][rows].astype(int), file["probabilities"][rows].astype(float)
+            classes = list(map(str, file["classes"]))
+        return cls(path.stem, classes, *arrays, facts.get("ordered", False), facts.get("groups"))
 
-    @cached_property
-    def rows(self):
-        with (gzip.open if self.path.suffix == ".gz" else open)(self.path, "rt") as file:
-            return [json.loads(line) for line in file]
+    @property
+    def given(self):
+        return self.probabilities[:GIVEN_ROWS], self.labels[:GIVEN_ROWS]
 
-    @cached_property
-    def labels(self):
-        return [str(row["label"]) for row in self.rows]
-
-    @cached_property
-    def sets(self):
-        """Each candidate's set on every row."""
-        return {
-            name: [frozenset(map(str, row["predictions"][name])) for row in self.rows]
-            for name in self.rows[0]["predictions"]
-        }
+    @property
+    def fresh(self):
+        return self.probabilities[GIVEN_ROWS:], self.labels[GIVEN_ROWS:]
 
     @cached_property
     def field(self):
         """The rarest class stands for the dangerous one."""
-        counts = Counter(self.labels)
-        named = {name for sets in self.sets.values() for each in sets for name in each}
-        return Field(sorted({*counts, *named}), min(sorted(counts), key=counts.get))
+        rarest = np.bincount(self.labels, minlength=len(self.classes)).argmin()
+        return Field(self.classes, self.classes[rarest], self.groups)
+
+    @property
+    def facts(self):
+        """The options by which the owner describes the classes."""
+        groups = self.groups and {name: tuple(each) for name, each in self.groups.items()}
+        return {"order": tuple(self.classes)} if self.ordered else {"groups": groups}
 
     @cached_property
-    def _tallies(self):
-        return {
-            name: Counter(zip(self.labels, sets, strict=True)) for name, sets in self.sets.items()
-        }
+    def menu(self):
+        """The uploaded models' masks: on the given rows, and on the fresh ones."""
+        return tuple(candidates.sweep(*self.given, rows[0]) for rows in (self.given, self.fresh))
 
-    def totals(self, cost):
-        """Each candidate's total of a function of (true class, set)."""
-        return {
-            name: sum(count * cost(*row) for row, count in tally.items())
-            for name, tally in self._tallies.items()
-        }
+    @cached_property
+    def conformal(self):
+        return candidates.conformal(*self.given, self.fresh[0])
+
+    @cached_property
+    def with_menu(self):
+        """What the service keeps of the uploaded models alone."""
+        return self._material(None)
+
+    @cached_property
+    def with_probabilities(self):
+        """What it keeps of the probabilities, with the uploaded models beside them."""
+        return self._material(self.given[0])
+
+    def informed_cost(self, values):
+        """What the rule costs that knows the true costs: see `recalibrated` and `best_sets`."""
+        return mean_cost(values, best_sets(values, self.recalibrated), self.fresh[1])
+
+    @cached_property
+    def recalibrated(self):
+        """The fresh rows, after a temperature and a bias for each class, fitted on the given."""
+        logs = np.log(np.maximum(self.probabilities, LEAST_PROBABILITY))
+        given, truth = logs[:GIVEN_ROWS], np.eye(len(self.classes))[self.given[1]]
+
+        def loss(weights):
+            fitted = log_softmax(weights[0] * given + weights[1:], axis=1)
+            errors = np.exp(fitted) - truth
+            # The slight ridge keeps the bias of a class without rows finite.
+            value = -(fitted * truth).sum() + 0.05 * weights[1:] @ weights[1:]
+            return value, np.r_[(errors * given).sum(), errors.sum(axis=0) + 0.1 * weights[1:]]
+
+        weights = minimize(loss, np.eye(1 + len(self.classes))[0], jac=True, method="L-BFGS-B").x
+        return softmax(weights[0] * logs[GIVEN_ROWS:] + weights[1:], axis=1)
+
+    def _material(self, probabilities):
+        sets = {name: Sets.from_mask(mask) for name, mask in self.menu[0].items()}
+        chunk = Chunk(self.classes, self.given[1], sets, probabilities, _describe)
+        return Material(self.name, *summarise(_Source(self.classes, chunk)))
+
+
+def mean_cost(values, mask, labels):
+    return float(values.table(mask)[np.arange(len(labels)), labels].mean())
+
+
+def best_sets(values, probabilities):
+    """Each row's set of least expected cost: of all sets, or by a local search among many."""
+    classes = probabilities.shape[1]
+    if classes <= EXHAUSTIVE_CLASSES:
+        every = (np.arange(2**classes)[:, None] >> np.arange(classes) & 1).astype(bool)
+        return every[(probabilities @ values.table(every).T).argmin(axis=1)]
+    singles = values.table(np.eye(classes, dtype=bool))
+    best = np.eye(classes, dtype=bool)[(probabilities @ singles.T).argmin(axis=1)]
+    least = np.einsum("nk,nk->n", probabilities, values.table(best))
+    # Where one class is all but certain, nothing can beat it by enough to matter.
+    unsure = np.flatnonzero(least > 2e-3)
+    chances, found, least = probabilities[unsure], best[unsure], least[unsure]
+
+    def offer(mask):
+        expected = np.einsum("nk,nk->n", chances, values.table(mask))
+        better = expected < least - 1e-12
+        found[better], least[better] = mask[better], expected[better]
+
+    order = (-chances * np.median(singles, axis=0)).argsort(axis=1)
+    ranks = order.argsort(axis=1)
+    for size in {min(size, classes) for size in (*SIZES_TRIED, classes)}:
+        offer(ranks < size)
+    for rank in [*range(CLASSES_TOGGLED), *range(CLASSES_TOGGLED + 4)]:
+        offer(found ^ (ranks == rank))
+    best[unsure] = found
+    return best
 
 
 @dataclass
-class Result:
-    model: str | None = None
-    questions: int = 0
-    rows: int = 0
-    unfolded: int = 0
-    """The rows that stay in view when those with the same cells on both sides are folded."""
-    counted: bool = True
-    """Whether a group would give the person a voice."""
+class _Source:
+    classes: list
+    chunk: Chunk
 
-    def ask(self, person, labels, a, b, random):
-        def cell(label, shown):
-            return len(shown), None if label in shown else label
-
-        self.questions += 1
-        self.rows += len(labels)
-        self.unfolded += len({*zip(map(cell, labels, a), map(cell, labels, b), strict=True)})
-        return person.choose(labels, a, b, random)
+    def __iter__(self):
+        yield self.chunk
 
 
-def session(contest, person, random, **options):
-    """Hedgemeter. If it recommends nothing, its leader stands, and is charged for."""
-    dataset, examples = contest.material.dataset, contest.material.examples
-    options, answers, result = Options(seed=random.getrandbits(31), **options), [], Result()
-    try:
-        state = begin(options, dataset)
-    except InvalidInput:
-        return best_u65(contest, person, random)
-    while state.question:
-        batch = state.question.batch
-        rows = [examples[number] for number in batch.examples]
-        sides = (
-            [{dataset.classes[each] for each in row.sets[model]} for row in rows]
-            for model in batch.models
-        )
-        labels = [dataset.classes[row.label] for row in rows]
-        answers.append(Answer(batch, result.ask(person, labels, *sides, random)))
-        state = plan(options, dataset, answers)
-    result.model = members.of_session(dataset, options, state).model.name
-    result.counted = members.why_not_counted(options, state) is None
-    return result
-
-
-def always_95(contest, person, random):
-    """The conformal sets at 95% or, with none of that name, the candidate nearest that coverage."""
-    if NAMED_FOR_LEVEL in contest.sets:
-        return Result(NAMED_FOR_LEVEL)
-    held = contest.totals(lambda label, shown: (label in shown) / len(contest.labels))
-    return Result(min(held, key=lambda name: abs(held[name] - LEVEL)))
-
-
-def best_u65(contest, person, random):
-    scores = contest.totals(lambda label, shown: utility(len(shown) * (label in shown), U65))
-    return Result(max(scores, key=scores.get))
-
-
-def knock_out(contest, person, random):
-    """The winner so far meets each other candidate, on random rows where the two differ."""
-    champion, *challengers = random.sample(list(contest.sets), len(contest.sets))
-    result = Result(champion)
-    for challenger in challengers:
-        sides = contest.sets[result.model], contest.sets[challenger]
-        if differing := [row for row, (a, b) in enumerate(zip(*sides, strict=True)) if a != b]:
-            rows = random.sample(differing, min(len(differing), KNOCK_OUT_ROWS))
-            shown = ([column[row] for row in rows] for column in (contest.labels, *sides))
-            if result.ask(person, *shown, random) == "b":
-                result.model = challenger
-    return result
-
-
-@dataclass(frozen=True)
-class Standing:
-    """How a method did, over many people."""
-
-    excess: float
-    far_off: float
-    """The share of people to whom its choice costs over 10% more than their best candidate."""
-    questions: float
-    rows: float
-    unfolded: float
-    counted: float
-
-    @classmethod
-    def of(cls, outcomes):
-        """From pairs of a result and its excess."""
-        results, excesses = zip(*outcomes, strict=True)
-        return cls(
-            fmean(excesses),
-            fmean(excess > 0.1 for excess in excesses),
-            *(
-                fmean(getattr(result, name) for result in results)
-                for name in ("questions", "rows", "unfolded", "counted")
-            ),
-        )
+def _describe(rows):
+    return [Description(str(row), b"{}") for row in rows]

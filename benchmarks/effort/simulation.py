@@ -9,6 +9,7 @@ from hedgemeter import ingest
 from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.examples import Example
 from hedgemeter.elicitation.data.summary import summarise
+from hedgemeter.elicitation.flexible.tuning import TUNED
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.utility import Interval
 from hedgemeter.elicitation.planning import plan
@@ -41,8 +42,8 @@ class Material:
             ]
         rows = [self.examples[number] for number in batch.examples]
         return [
-            [(len(row.sets[model]), row.label in row.sets[model]) for row in rows]
-            for model in batch.models
+            [(len(shown), row.label in shown) for row, shown in zip(rows, side, strict=True)]
+            for side in zip(*batch.sets(rows), strict=True)
         ]
 
 
@@ -78,14 +79,14 @@ class Trial:
         return self.interval.beta - 1e-9 <= self.theta <= self.interval.gamma + 1e-9
 
 
-def hedgemeter(trial, respondent, utility="paper", **options):
+def hedgemeter(trial, respondent, utility="paper", tuning=TUNED, **options):
     material, answers = trial.material, []
     options = Options(
         seed=trial.random.getrandbits(31), models=material.models, utility=utility, **options
     )
     while True:
         began = time.process_time()
-        state = plan(options, material.dataset, answers)
+        state = plan(options, material.dataset, answers, tuning=tuning)
         trial.seconds += time.process_time() - began
         trial.note(state.interval)
         if state.question is None:

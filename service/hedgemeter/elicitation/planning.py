@@ -10,6 +10,7 @@ from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.predictions import Floats
 from hedgemeter.elicitation.flexible import step as flexible
 from hedgemeter.elicitation.flexible.findings import theta_probabilities
+from hedgemeter.elicitation.flexible.tuning import TUNED, Tuning
 from hedgemeter.elicitation.options import Options, Utility
 from hedgemeter.elicitation.paper import step as paper
 from hedgemeter.elicitation.paper.beliefs.noise import THETAS
@@ -18,7 +19,6 @@ from hedgemeter.elicitation.state import State
 from hedgemeter.errors import InvalidInput
 
 CHECKS = {"flexible": flexible.check, "paper": paper.check}
-STEPS = {"flexible": flexible.step, "paper": paper.step}
 NEARLY_DONE = 0.95
 
 
@@ -49,7 +49,7 @@ def check_facts(options: Options, dataset: Dataset) -> None:
 
 
 def plan(
-    options: Options, dataset: Dataset | None, answers: Sequence[Answer], progressed: float = 0
+    options: Options, dataset: Dataset | None, answers: Sequence[Answer], progressed: float = 0, tuning: Tuning = TUNED
 ) -> State:
     """The state that these answers lead to. Its progress is no less than `progressed`."""
     # The id and all chance follow from the seed and the choices, so replicas agree on both, and
@@ -57,7 +57,10 @@ def plan(
     path = f"{options.seed} {' '.join([answer.choice for answer in answers])}"
     path += f" {list(options.concerns)}" if options.concerns else ""
     id = f"q{len(answers) + 1}-{blake2b(path.encode(), digest_size=5).hexdigest()}"
-    state = STEPS[options.utility](options, dataset, answers, id, Random(path))
+    if options.utility == "flexible":
+        state = flexible.step(options, dataset, answers, id, Random(path), tuning)
+    else:
+        state = paper.step(options, dataset, answers, id, Random(path))
     return replace(state, progress=max(progress(options, state), progressed))
 
 

@@ -85,8 +85,9 @@ class LabelledSets:
         return self._any(groups[self.sets.members] == groups[self.labels][self.owners])
 
     def further_groups(self, groups: Ints) -> Ints:
-        listed = np.unique(self.owners * len(groups) + groups[self.sets.members])
-        return (np.bincount(listed // len(groups), minlength=len(self.labels)) - 1).clip(0)
+        count = groups.max() + 1
+        listed = np.unique(self.owners * count + groups[self.sets.members])
+        return (np.bincount(listed // count, minlength=len(self.labels)) - 1).clip(0)
 
     def gravest(self, gravity: Ints) -> Ints:
         """The class that is acted on."""
@@ -102,10 +103,7 @@ class LabelledSets:
         return result
 
     def select(self, rows: Ints) -> "LabelledSets":
-        sizes = self.sets.sizes[rows]
-        shifts = self.sets.sizes.cumsum()[rows] - sizes.cumsum()
-        members = self.sets.members[np.arange(sizes.sum()) + shifts.repeat(sizes)]
-        return LabelledSets(self.labels[rows], Sets(sizes, members))
+        return LabelledSets(self.labels[rows], self.sets.select(rows))
 
     def _any(self, of_members: Bools) -> Bools:
         return np.bincount(self.owners[of_members], minlength=len(self.labels)) > 0

@@ -30,9 +30,9 @@ class Loss(NamedTuple):
     plausibility: Floats
     """(R,) The chance that each is the best."""
     excess: Floats
-    """The excess of the choice, in equally likely draws."""
+    """(D,) The excess of the choice."""
     least: Floats
-    """What the best costs an instance, in those draws."""
+    """(D,) What the best costs an instance."""
     estimate: Costs
     """The mean of the draws, each in the unit of its best cost. It has the least mean excess."""
     sizes: Floats
@@ -77,13 +77,19 @@ class Tailoring:
     def loss(self, draws: Costs, rules: int) -> Loss:
         """The candidates are the rules of the first few draws, and the choice is the estimate's."""
         masks = cheapest_sets(self._probabilities, draws[:rules], *self._limits)
-        regrets, least = _regrets(self._costs(masks, draws))
+        costs = self._costs(masks, draws)
+        regrets, least = _regrets(costs)
         estimate = _estimate(draws, least)
         chosen = cheapest_sets(self._probabilities, estimate[None], *self._limits)
-        cost = self._costs(chosen, draws[:rules])[:, 0]
-        excess = (cost / least[:rules] - 1).clip(0, WORST_EXCESS)
+        cost = np.maximum(self._costs(chosen, draws)[:, 0], NEGLIGIBLE_COST)
+        # The other draws have no rule of their own. Each is taken to gain from one as much as one
+        # of the first does, beside the best of the others' rules.
+        borrowed = (costs[:rules] + np.diag(np.full(rules, np.inf))).min(axis=1)
+        gains = least[:rules] / np.minimum(borrowed, cost[:rules]).clip(least[:rules])
+        least[rules:] = np.minimum(least, cost)[rules:] * np.resize(gains, len(least) - rules)
+        excess = (cost / least - 1).clip(0, WORST_EXCESS)
         sizes = np.bincount(masks.sum(axis=-1).ravel()).astype(np.float32)
-        return Loss(regrets, np.full(rules, 1 / rules), excess, least[:rules], estimate, sizes)
+        return Loss(regrets, np.full(rules, 1 / rules), excess, least, estimate, sizes)
 
     def _costs(self, masks: Bools, draws: Costs) -> Floats:
         """(D, R) The expected cost of each of R rules, given by its (n, K) mask."""

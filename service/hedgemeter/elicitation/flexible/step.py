@@ -187,15 +187,9 @@ class Inference:
             found = loss.of_menu(dataset, self._models, prevalence, draws)
             return found, Risk(found.excess, 0, options.max_excess, tuning.model_target, tuning)
         assert dataset.sample
-        tailoring = loss.Tailoring(options, dataset, prevalence, tuning)
+        found = loss.Tailoring(options, dataset, prevalence, tuning).loss(draws, tuning.rules)
         besides = tuning.irreducible_excess + dataset.sample.doubt
-        # A few rules show what to ask. It takes more to be sure that nothing is left.
-        for rules in (tuning.rules, tuning.rules_to_stop):
-            found = tailoring.loss(draws, rules)
-            risk = Risk(found.excess, besides, options.max_excess, tuning.rule_target, tuning)
-            if risk.doubt(len(self._evidence)) > 1.5:
-                break
-        return found, risk
+        return found, Risk(found.excess, besides, options.max_excess, tuning.rule_target, tuning)
 
     def _findings(self, ended: bool) -> Findings:
         options, dataset, evidence = self._options, self._dataset, self._evidence

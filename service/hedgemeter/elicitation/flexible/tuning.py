@@ -108,8 +108,7 @@ class Tuning:
     # Loss.
     draws: int = 512
     """Of the particles, on which the candidates and the questions are weighed."""
-    rules: int = 24
-    rules_to_stop: int = 96
+    rules: int = 32
     rule_cells: int = 12_000
     """The rows on which rules are compared, times the classes."""
     irreducible_excess: float = 0.005

@@ -257,3 +257,7 @@ def _with(rates: Rates, correction: Correction) -> Rates:
 
 def _listed(rates: Rates) -> tuple[Correction, ...]:
     return tuple(Correction(kind, label, rate) for (kind, label), rate in rates.items())
+
+
+def carried_over(session, classes, new_classes):  # type: ignore
+    return continued(session, classes, session.options, new_classes).earlier

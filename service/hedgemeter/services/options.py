@@ -10,6 +10,8 @@ import msgspec
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.utility import Interval
 from hedgemeter.elicitation.planning import default_utility
+from hedgemeter.errors import InvalidInput
+from hedgemeter.languages import LANGUAGES
 from hedgemeter.schemas.costs import CostParts, Costs
 from hedgemeter.schemas.options import SessionOptions
 from hedgemeter.services.datasets import Datasets, missing_as_bad_input
@@ -31,6 +33,8 @@ def options_of(datasets: Datasets, given: SessionOptions, **defaults: Any) -> Op
     chosen = defaults | given_fields(given)
     if chosen.get("seed") is None:
         chosen["seed"] = new_seed()
+    if given.language and given.language not in LANGUAGES:
+        raise InvalidInput(f"language must be one of: {', '.join(LANGUAGES)}.", "language")
     if given.models:
         chosen["models"] = tuple(dict.fromkeys(given.models))
     if given.interval:

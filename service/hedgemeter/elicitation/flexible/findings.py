@@ -38,10 +38,12 @@ def estimated_costs(options: Options, state: State, classes: Sequence[str]) -> C
 def estimate_in(options: Options, findings: Findings, classes: Sequence[str]) -> Costs:
     if findings.estimate:
         return unpack(findings.estimate, options, classes)[0]
+    # Stored format 2 has only medians, by the indices of the session's own classes.
+    names = dict(enumerate(classes))
     if findings.draws:
-        return unpack(findings.draws, options, classes).median()
-    # Midway, stored format 2 kept only a few parts, by the index of the session's own classes.
-    return stated.as_arrays(percentile(options, findings, classes, "estimate"), classes)
+        labels = sorted(each.label for each in findings.misses)
+        names = dict(zip(labels, findings.draws.classes, strict=True))
+    return stated.as_arrays(percentile(options, findings, names, "estimate"), classes)
 
 
 def cost_draws(options: Options, state: State, classes: Sequence[str]) -> Costs:
@@ -60,7 +62,7 @@ def cost_draws(options: Options, state: State, classes: Sequence[str]) -> Costs:
 def percentile(
     options: Options,
     findings: Findings,
-    classes: Sequence[str],
+    classes: Sequence[str] | dict[int, str],
     at: Literal["low", "estimate", "high"],
 ) -> wire.Costs:
     """The misses and sizes that a state lists, at one point of their range. Stated ones stay."""

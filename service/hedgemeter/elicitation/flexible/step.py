@@ -10,7 +10,7 @@ import numpy as np
 from hedgemeter.elicitation.costs import class_indices
 from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.predictions import Floats
-from hedgemeter.elicitation.decisions.contenders import contenders, offers_rule
+from hedgemeter.elicitation.decisions.contenders import offers_rule, screen
 from hedgemeter.elicitation.flexible import acquisition, findings, loss, rates
 from hedgemeter.elicitation.flexible.outcomes import USUAL_PAIRS, Outcomes
 from hedgemeter.elicitation.flexible.posterior import Posterior
@@ -123,7 +123,7 @@ class Inference:
         self._outcomes = outcomes = Outcomes(options, dataset)
         self._posterior = Posterior(options, dataset, outcomes, evidence, tuning, self._generator)
         self.trust = Trust(answers, bool(options.earlier), tuning)
-        self._models = [model.index for model in contenders(dataset, options)]
+        self._models = [model.index for model in screen(dataset, options).passing]
         self._tailored = offers_rule(dataset, options)
         self._loss, self._risk = self._weigh()
         self.doubt = self._risk.doubt(len(evidence))

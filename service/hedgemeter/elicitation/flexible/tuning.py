@@ -122,7 +122,7 @@ class Tuning:
     exposure_weight: float = 0.3
     theta_weight: float = 1.5
     rate_weight: float = 0.1
-    trust_weight: float = 0.08
+    trust_weight: float = 0.15
     last_trust_weight: float = 0.5
     row_effort: float = 0.015
     name_effort: float = 0.015

@@ -1869,9 +1869,12 @@ paths:
                 $ref: '#/components/schemas/BestSets'
       summary: Turn class probabilities into the best sets
       description: 'Each set has the lowest expected cost, and on a tie is the smaller.
-        With `costs` it may be
+        A `rule` recalibrates the
 
-        empty. Unlike conformal sets, these carry no coverage guarantee.'
+        classifier''s probabilities first, and holds its floors on coverage. `costs`
+        and `theta` trust
+
+        the probabilities as they are, and carry no coverage guarantee.'
       tags:
       - predictions
       operationId: predict_sets
@@ -1882,10 +1885,8 @@ paths:
             schema:
               title: ClassProbabilities
               type: object
-              required:
-              - classes
-              - probabilities
-              description: Give either `theta` or `costs`.
+              description: Give one of `rule`, `costs` and `theta`. With `rule`, `classes`
+                defaults to the rule's, and `logits` may stand in place of `probabilities`.
               additionalProperties: false
               properties:
                 theta:
@@ -1894,6 +1895,15 @@ paths:
                   maximum: 3.0
                 costs:
                   $ref: '#/components/schemas/Costs'
+                rule:
+                  $ref: '#/components/schemas/Rule'
+                max_set_size:
+                  type: integer
+                  minimum: 1
+                  description: Not with `rule`.
+                allow_empty:
+                  type: boolean
+                  description: Not with `rule`.
                 classes:
                   type: array
                   items:
@@ -1902,6 +1912,13 @@ paths:
                     - number
                     - boolean
                 probabilities:
+                  description: A row for each instance, with a column for each class.
+                  type: array
+                  items:
+                    type: array
+                    items:
+                      type: number
+                logits:
                   description: A row for each instance, with a column for each class.
                   type: array
                   items:
@@ -2752,7 +2769,7 @@ tags:
 - name: questions
   description: The respondent's loop. The session's token opens these calls.
 - name: predictions
-  description: Using costs or θ once they are known. These calls store nothing.
+  description: Using a rule, costs or θ once they are known. These calls store nothing.
 - name: export
   description: Flat tables, for analysis elsewhere.
 - name: pages

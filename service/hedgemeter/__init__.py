@@ -5,16 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hedgemeter.client import Client, Study
-    from hedgemeter.elicitation.decisions.best_sets import best_sets
+    from hedgemeter.elicitation.decisions.best_sets import best_sets, fit_rule
     from hedgemeter.elicitation.decisions.scoring import rank_models, utility_score
+    from hedgemeter.elicitation.rule import Rule
 
-__all__ = ["Client", "Study", "best_sets", "rank_models", "utility_score"]
+__all__ = ["Client", "Rule", "Study", "best_sets", "fit_rule", "rank_models", "utility_score"]
 
 # Each is loaded when it is first used: the service needs no client, and a command no numpy.
 _HOMES = {
     "Client": "hedgemeter.client",
+    "Rule": "hedgemeter.elicitation.rule",
     "Study": "hedgemeter.client",
     "best_sets": "hedgemeter.elicitation.decisions.best_sets",
+    "fit_rule": "hedgemeter.elicitation.decisions.best_sets",
     "rank_models": "hedgemeter.elicitation.decisions.scoring",
     "utility_score": "hedgemeter.elicitation.decisions.scoring",
 }

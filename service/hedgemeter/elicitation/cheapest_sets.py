@@ -1,14 +1,13 @@
 """The set of least expected cost for each row of class probabilities. It needs only numpy.
 
 Up to `FEW_CLASSES`, every set is tried. With more, a list grows from nothing, each time by the
-class that saves most, and the cheapest list on the way is kept. That is exact if costs depend only
-on the true class and the size, or if there are alarms and every harm is 1. Otherwise it is the
-usual greedy answer to a problem that is NP-hard.
+class that would save most if every harm were 1, and the cheapest list on the way is kept. That is
+exact if costs depend only on the true class and the size, or if there are alarms and every harm is
+1. Otherwise it is the usual greedy answer to a problem that is NP-hard.
 
-Of sets that cost the same, the smaller wins, and then the one with the earlier classes.
+Rule files are applied in other languages, so docs/integrating/rule-file.md specifies this search.
 """
 
-from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -19,33 +18,35 @@ from hedgemeter.elicitation.data.predictions import Bools, Floats, Sets
 FEW_CLASSES = 8
 BLOCK_CELLS = 1 << 16
 """Work goes in blocks that stay in the processor's cache."""
-TIE_BREAK = 1e-12
-"""A relative handicap for each class in a set, so that rounding error cannot decide a tie."""
+TIE_BREAK = 1e-8
+"""Listing class c of K costs this × (stake × (2 + c / 1000K) − the share of the stake that is c's).
+
+A row's stake is its expected miss. So of two sets that cost the same, the smaller wins, then the
+one that leaves less at stake, and then the one with the earlier classes, however a program rounds.
+"""
 
 
 def cheapest_sets(
-    probabilities: Floats, costs: Costs, max_set_size: int | None = None, allow_empty: bool = True
+    probabilities: Floats,
+    costs: Costs,
+    max_set_size: int | None = None,
+    allow_empty: bool = True,
+    rewards: Floats | None = None,
 ) -> Bools:
-    """(..., n, K) The mask of each row's cheapest set: for one person, or for each draw."""
+    """(..., n, K) The mask of each row's cheapest set: for one person, or for each draw.
+
+    `rewards` is (n, K): what listing each class takes off a row's cost.
+    """
     draws = costs if costs.miss.ndim > 1 else costs[None]
     rows, classes = probabilities.shape
     sizes = range(0 if allow_empty else 1, min(max_set_size or classes, classes) + 1)
+    search = _search_for(draws, sizes, has_rewards=rewards is not None)
     masks = np.empty((len(draws.miss), rows, classes), dtype=bool)
-    width = classes
-    if classes <= FEW_CLASSES:
-        every_set = _every_set(classes, sizes)
-        table = cost_table(draws, every_set) * (1 + TIE_BREAK * every_set.sum(axis=1))
-        width = len(every_set)
-    step = max(1, BLOCK_CELLS // (width * len(masks)))
+    step = max(1, BLOCK_CELLS // (search.width * len(masks)))
     for start in range(0, rows, step):
-        block = probabilities[start : start + step].astype(draws.miss.dtype, copy=False)
-        if classes <= FEW_CLASSES:
-            found = every_set[(block @ table).argmin(axis=-1)]
-        elif costs.confusion is None and costs.triage is None:
-            found = _by_ranking(block, draws, sizes)
-        else:
-            found = np.array([_by_steps(block, draws[n], sizes) for n in range(len(masks))])
-        masks[:, start : start + step] = found
+        at = slice(start, start + step)
+        block = probabilities[at].astype(draws.miss.dtype, copy=False)
+        masks[:, at] = search(block, None if rewards is None else rewards[at])
     return masks if draws is costs else masks[0]
 
 
@@ -57,114 +58,224 @@ def cost_table(costs: Costs, masks: Bools) -> Floats:
     return flat.astype(costs.miss.dtype).reshape(*flat.shape[:-1], classes, count)
 
 
-@cache
-def _every_set(classes: int, sizes: range) -> Bools:
-    members = (each for size in sizes for each in combinations(range(classes), size))
-    return np.array([[label in each for label in range(classes)] for each in members])
+def _search_for(draws: Costs, sizes: range, has_rewards: bool) -> "_Search":
+    classes = draws.miss.shape[-1]
+    if not draws.names_matter and not has_rewards and classes > FEW_CLASSES / 2:
+        return _BySize(draws, sizes)
+    if classes <= FEW_CLASSES:
+        return _EverySet(draws, sizes)
+    if draws.confusion is None and draws.triage is None:
+        return _ByRanking(draws, sizes)
+    return _BySteps(draws, sizes)
 
 
-def _by_ranking(probabilities: Floats, draws: Costs, sizes: range) -> Bools:
+class _Search:
+    """A way to find the sets of these sizes for D draws. Each gives what the module describes."""
+
+    def __init__(self, draws: Costs, sizes: range) -> None:
+        self.draws, self.sizes = draws, sizes
+        self.width = classes = draws.miss.shape[-1]
+        """How many cells of work a row takes for each draw."""
+        self.tie_breaks = np.linspace(2, 2.001, classes, endpoint=False, dtype=draws.miss.dtype)
+        self.tie_breaks *= TIE_BREAK
+
+    def __call__(self, probabilities: Floats, rewards: Floats | None) -> Bools:
+        """(D, n, K)"""
+        raise NotImplementedError
+
+    def _totals(self, probabilities: Floats) -> tuple[Floats, Floats]:
+        """Each row's total probability, (n, 1), and its expected miss, (D, n, 1).
+
+        Rounding may have moved a total from 1, so all that is paid anyway is weighed by it.
+        """
+        totals = np.einsum("nk->n", probabilities)
+        return totals[:, None], (self.draws.miss @ probabilities.T)[..., None]
+
+    def _fees(self, probabilities: Floats, rewards: Floats | None) -> Floats:
+        """(D, n, K) What listing each class adds, whatever else is listed."""
+        totals, at_stake = self._totals(probabilities)
+        fees = at_stake * self.tie_breaks
+        fees -= probabilities * (TIE_BREAK * self.draws.miss[:, None])
+        if self.draws.alarm is not None:
+            fees += (totals - probabilities) * self.draws.alarm[:, None]
+        if rewards is not None:
+            fees -= rewards
+        return fees
+
+    def _cheapest_sizes(self, probabilities: Floats, savings: Floats, fees: Floats) -> Floats:
+        """(D, n, 1) From what each class saves as a list grows, and the fees paid by then."""
+        totals, at_stake = self._totals(probabilities)
+        handling, harm = (
+            part[:, None, : self.sizes.stop] for part in (self.draws.handling, self.draws.harm)
+        )
+        expected = np.subtract(at_stake, _running_totals(savings))
+        expected *= harm[..., 1:]
+        expected += fees
+        expected += totals * handling[..., 1:]
+        sizes = expected.argmin(axis=-1, keepdims=True)
+        if self.sizes.start:
+            return np.asarray(sizes + 1)
+        empty = totals * handling[..., :1] + at_stake * harm[..., :1]
+        return np.where(empty <= np.take_along_axis(expected, sizes, -1), 0, sizes + 1)
+
+
+class _EverySet(_Search):
+    def __init__(self, draws: Costs, sizes: range) -> None:
+        super().__init__(draws, sizes)
+        classes = range(self.width)
+        members = (each for size in sizes for each in combinations(classes, size))
+        self._sets = np.array([[label in each for label in classes] for each in members])
+        tie_breaks = (self._sets @ self.tie_breaks - TIE_BREAK * self._sets.T).astype(
+            draws.miss.dtype
+        )
+        self._table = cost_table(draws, self._sets) + draws.miss[..., None] * tie_breaks
+        self.width = len(self._sets)
+
+    def __call__(self, probabilities: Floats, rewards: Floats | None) -> Bools:
+        expected = probabilities @ self._table
+        if rewards is not None:
+            expected -= rewards @ self._sets.T
+        return self._sets.take(expected.argmin(axis=-1), axis=0)
+
+
+class _BySize(_Search):
+    """If names do not matter, the best set of each size holds the classes with most at stake."""
+
+    def __call__(self, probabilities: Floats, rewards: Floats | None) -> Bools:
+        _, at_stake = self._totals(probabilities)
+        stakes = probabilities * self.draws.miss[:, None]
+        stakes -= at_stake * (self.tie_breaks - self.tie_breaks[0])
+        descending = np.sort(stakes)[..., : -self.sizes.stop : -1]
+        fees = at_stake * np.full(self.sizes[-1], self.tie_breaks[0]).cumsum()
+        sizes = self._cheapest_sizes(probabilities, descending, fees)
+        lowest = np.take_along_axis(descending, np.maximum(sizes - 1, 0), -1)
+        masks: Bools = stakes >= np.where(sizes, lowest, np.inf)
+        if np.count_nonzero(masks) > sizes.sum():
+            tied = stakes == lowest
+            room = sizes - (masks & ~tied).sum(axis=-1, keepdims=True)
+            masks &= ~tied | (tied.cumsum(axis=-1) <= room)
+        return masks
+
+
+class _ByRanking(_Search):
     """Without a table of confusions, the order in which a list grows is found by one sort."""
-    # Rounding may have moved a row's total from 1, so all that is paid anyway is weighed by it.
-    totals = probabilities.sum(axis=1, keepdims=True)
-    stakes = probabilities * draws.miss[:, None]
-    at_stake = stakes.sum(axis=-1, keepdims=True)
-    fees = None if draws.alarm is None else (totals - probabilities) * draws.alarm[:, None]
-    if draws.grouping:
-        fees = np.zeros_like(stakes) if fees is None else fees
-        savings, fees, priority = _in_groups(stakes, fees, totals, draws.grouping)
-    else:
-        savings, priority = stakes, stakes if fees is None else stakes - fees
-    ranking = (np.abs(priority) * _handicap(priority) - priority).argsort()[..., : sizes[-1]]
-    places = ranking + np.arange(0, stakes.size, stakes.shape[-1]).reshape(at_stake.shape)
 
-    listed = slice(1, sizes[-1] + 1)
-    left = np.maximum(at_stake - savings.take(places).cumsum(axis=-1), 0)
-    expected = totals * draws.handling[:, None, listed] + left * draws.harm[:, None, listed]
-    if fees is not None:
-        expected += fees.take(places).cumsum(axis=-1)
-    if draws.grouping:
-        expected -= totals * draws.grouping.further_group[:, None, None]
-    empty = totals * draws.handling[:, None, :1] + at_stake * draws.harm[:, None, :1]
-    expected = np.concatenate([empty, expected], axis=-1)[..., sizes[0] :]
-    chosen = sizes[0] + (expected + at_stake * _handicap(expected)).argmin(axis=-1)
-    masks = np.zeros(stakes.shape, dtype=bool)
-    masks.put(places[np.arange(sizes[-1]) < chosen[..., None]], True)
-    return masks
+    def __call__(self, probabilities: Floats, rewards: Floats | None) -> Bools:
+        savings = probabilities * self.draws.miss[:, None]
+        fees = self._fees(probabilities, rewards)
+        if grouping := self.draws.grouping:
+            entry = self._totals(probabilities)[0] * grouping.further_group[:, None, None]
+            savings, fees, turns = _in_groups(savings, fees, entry, grouping)
+        else:
+            entry, turns = None, fees - savings
+        places = turns.argsort()[..., : self.sizes[-1]]
+        places += np.arange(0, turns.size, self.width).reshape(*turns.shape[:-1], 1)
+        paid = _running_totals(fees.take(places))
+        if entry is not None:
+            paid -= entry
+        sizes = self._cheapest_sizes(probabilities, savings.take(places), paid)
+        masks = np.zeros(turns.shape, dtype=bool)
+        masks.put(places[np.arange(self.sizes[-1]) < sizes], True)
+        return masks
 
 
 def _in_groups(
-    stakes: Floats, fees: Floats, totals: Floats, grouping: Grouping
+    stakes: Floats, fees: Floats, entry: Floats, grouping: Grouping
 ) -> tuple[Floats, Floats, Floats]:
-    """What each class saves and costs when it is listed, and how early that is.
+    """What each class saves and costs when it is listed, and a number that sorts them by turn.
 
-    The best class of a group comes first. It pays for the group, and eases all its misses.
+    The best class of a group comes first. It pays the group's entry, and eases all its misses.
     """
-    groups, within_group, further_group = grouping
-    by_group = groups.argsort(kind="stable")
-    starts = np.flatnonzero(np.diff(groups[by_group], prepend=-1))
-
-    def of_own_group(operation: np.ufunc, values: Floats) -> Floats:
-        return np.asarray(operation.reduceat(values[..., by_group], starts, axis=-1)[..., groups])
-
+    groups, within_group, _ = grouping
     savings = stakes * within_group[:, None, None]
-    gains = (savings - fees).astype(np.float64)
-    gains -= (np.abs(gains) + TIE_BREAK) * _handicap(gains)
-    first = gains == of_own_group(np.maximum, gains)
-    eased = of_own_group(np.add, stakes - savings)
-    entry = totals * further_group[:, None, None]
-    of_first = of_own_group(np.maximum, gains) + eased - entry
+    # Classes come first here, so that each group is a few whole rows.
+    prices = np.moveaxis(fees - savings, -1, 0).astype(np.float64, order="C")
+    if stakes.dtype == np.float32:  # Its tie-breaks were rounded away.
+        prices += np.abs(prices) * TIE_BREAK * np.arange(len(groups))[:, None, None]
+    members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
+    least = np.array([prices[each].min(axis=0) for each in members])
+    least, prices = np.moveaxis(least, 0, -1).take(groups, -1), np.moveaxis(prices, 0, -1)
+    belongs = (groups[:, None] == np.arange(len(members))).astype(stakes.dtype)
+    eased = ((stakes - savings) @ belongs).take(groups, -1)
+    first, of_first = prices == least, least - eased + entry
     # No class is listed before its group's first. Those that gain more follow it at once.
-    just_after = of_first - (np.abs(of_first) + TIE_BREAK) * 1e-8 * (1 + 1 / (1 + np.abs(gains)))
-    priority = np.where(first, of_first, np.minimum(gains, just_after))
-    return savings + first * eased, fees + first * entry, priority
+    gap = np.abs(of_first) * 1e-13
+    just_after = of_first + gap * (2 + (prices - least) / (np.abs(of_first - least) + 1e-300))
+    turns = np.where(first, of_first, np.where(prices > of_first, prices, just_after))
+    return savings + first * eased, fees + first * entry, turns
 
 
-def _handicap(values: Floats) -> Floats:
-    return (TIE_BREAK * np.arange(values.shape[-1])).astype(values.dtype)
-
-
-def _by_steps(probabilities: Floats, costs: Costs, sizes: range) -> Bools:
+class _BySteps(_Search):
     """With a table of confusions, each step weighs every class that could be added."""
-    count, classes = probabilities.shape
-    totals = probabilities.sum(axis=1)
-    alarms = (totals[:, None] - probabilities) * costs.alarms
-    table = costs.confusions
-    groups = costs.grouping.groups if costs.grouping else np.zeros(classes, dtype=int)
-    further_group = costs.grouping.further_group if costs.grouping else 0
-    best = np.zeros((count, classes), dtype=bool)
-    least = probabilities @ cost_table(costs, best[:1])[:, 0] if sizes[0] == 0 else totals + np.inf
-    # To a person who acts on the gravest class, the others only add work.
-    longest = 1 if costs.triage and costs.triage.acts else sizes[-1]
 
-    rows, listed, paid = np.arange(count), best.copy(), np.zeros(count)
-    errors = probabilities @ table
-    confusion = np.full((count, classes), np.inf, dtype=table.dtype)
-    fees = alarms
-    for size in range(1, longest + 1):
-        prices = np.where(listed[rows], np.inf, errors + fees)
-        added = (prices * (1 + _handicap(prices))).argmin(axis=1)
-        at = np.arange(len(rows)), added
-        listed[rows, added] = True
-        paid[rows] += fees[at]
-        expected = totals[rows] * costs.handling[size] + paid[rows] + errors[at] * costs.harm[size]
-        better = expected * (1 + TIE_BREAK) < least[rows]
-        best[rows[better]], least[rows[better]] = listed[rows[better]], expected[better]
-        confusion[rows] = np.minimum(confusion[rows], table.T[added])
+    def __call__(self, probabilities: Floats, rewards: Floats | None) -> Bools:
+        fees = self._fees(probabilities, rewards)
+        return np.array(
+            [self._grow(probabilities, each, self.draws[n]) for n, each in enumerate(fees)]
+        )
 
-        lightest = costs.handling[size + 1 : longest + 1].min(initial=np.inf)
-        rows = rows[totals[rows] * lightest + paid[rows] < least[rows]]
-        if not len(rows):
-            break
-        errors = _errors_after_adding(probabilities[rows], confusion[rows], table)
-        has_group = (listed[rows] @ (groups[:, None] == np.arange(groups.max() + 1)))[:, groups]
-        fees = alarms[rows] + ~has_group * totals[rows, None] * further_group
-    return best
+    def _grow(self, probabilities: Floats, fees: Floats, costs: Costs) -> Bools:
+        count, classes = probabilities.shape
+        totals, table = np.einsum("nk->n", probabilities), costs.confusions
+        gravity = costs.triage.gravity if costs.triage and costs.triage.acts else None
+        harm = costs.harm if gravity is None else np.ones_like(costs.harm)
+        best = np.zeros((count, classes), dtype=bool)
+        least = probabilities @ cost_table(costs, best[:1])[:, 0]
+        least += np.inf if self.sizes.start else 0
+        of_singles = probabilities @ table
+        # No longer list can cost less than its handling, what it has paid, and this.
+        hopes = np.einsum("nk->n", np.minimum(fees, 0))
+        if gravity is not None:
+            hopes += of_singles.min(axis=1)
+
+        rows, listed, paid = np.arange(count), best.copy(), np.zeros(count)
+        errors, state, entered = of_singles, None, fees
+        for size in range(1, self.sizes.stop):
+            added = np.where(listed, np.inf, errors + entered).argmin(axis=1)
+            at = np.arange(len(rows)), added
+            listed[at] = True
+            paid += entered[at]
+            expected = totals[rows] * costs.handling[size] + paid + errors[at] * harm[size]
+            better = expected < least[rows]
+            best[rows[better]], least[rows[better]] = listed[better], expected[better]
+
+            lightest = costs.handling[size + 1 : self.sizes.stop].min(initial=np.inf)
+            going = np.flatnonzero(totals[rows] * lightest + paid + hopes[rows] < least[rows])
+            if not len(going):
+                break
+            rows, listed, paid, added = rows[going], listed[going], paid[going], added[going]
+            if gravity is None:
+                state = (
+                    table.T[added] if state is None else np.minimum(state[going], table.T[added])
+                )
+                errors = _errors_after_adding(probabilities[rows], state, table)
+            else:
+                gravest = np.where(listed, gravity, -1).argmax(axis=1, keepdims=True)
+                acted_on = np.where(gravity > gravity[gravest], np.arange(classes), gravest)
+                errors = np.take_along_axis(of_singles[rows], acted_on, 1)
+            entered = fees[rows]
+            if grouping := costs.grouping:
+                belongs = grouping.groups[:, None] == np.arange(grouping.groups.max() + 1)
+                is_new = (listed @ belongs.astype(np.float32) == 0).take(grouping.groups, 1)
+                entered = entered + is_new * totals[rows, None] * grouping.further_group
+        return best
 
 
-def _errors_after_adding(probabilities: Floats, confusion: Floats, table: Floats) -> Floats:
+def _errors_after_adding(probabilities: Floats, confusions: Floats, table: Floats) -> Floats:
     """(n, K) The expected confusion once each class is added, from that of each true class now."""
-    errors = np.zeros_like(confusion)
-    for label, row in enumerate(table):
-        errors += probabilities[:, label, None] * np.minimum(confusion[:, label, None], row)
-    return errors
+    stakes = probabilities * confusions
+    # Most rows of a typed table are level, and then only the true class itself lessens the cost.
+    uneven = np.flatnonzero(np.count_nonzero(table < table.max(axis=1, keepdims=True), axis=1) > 1)
+    stakes[:, uneven] = 0
+    errors = (np.einsum("nk->n", stakes) - stakes.T).copy()
+    chances, confusions = probabilities.T[uneven], confusions.T[uneven]
+    for chance, confusion, row in zip(chances, confusions, table[uneven], strict=True):
+        errors += np.minimum(confusion, row[:, None]) * chance
+    return np.asarray(errors.T)
+
+
+def _running_totals(values: Floats) -> Floats:
+    """Along the last axis. numpy's cumsum is slow on short ones, where a product is not."""
+    if (length := values.shape[-1]) > 32:
+        return np.asarray(values.cumsum(axis=-1))
+    return np.asarray(np.ascontiguousarray(values) @ np.tri(length, dtype=values.dtype).T.copy())

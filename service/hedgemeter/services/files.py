@@ -10,18 +10,19 @@ import msgspec
 import numpy as np
 
 from hedgemeter import ingest
-from hedgemeter.elicitation.costs import StatedCosts
-from hedgemeter.elicitation.data.dataset import Dataset, Notice, Profile, Statistics
+from hedgemeter.elicitation.data.dataset import Dataset, Profile, Statistics
 from hedgemeter.elicitation.data.examples import Example
 from hedgemeter.elicitation.data.predictions import Sets
-from hedgemeter.elicitation.data.summary import summarise
-from hedgemeter.elicitation.decisions.arguments import theta_or_costs
-from hedgemeter.elicitation.decisions.best_sets import best_mask
+from hedgemeter.elicitation.data.summary import mean_costs_of, summarise
+from hedgemeter.elicitation.decisions.best_sets import best_sets
 from hedgemeter.elicitation.notices import model_notices, question_notices, resolution
+from hedgemeter.elicitation.stated import as_arrays
+from hedgemeter.schemas import costs as wire
+from hedgemeter.schemas.datasets import Notice
 from hedgemeter.store.formats.datasets import encode_dataset
 
 REPLY_CELLS = 1 << 16
-"""Best sets are made and written for about so many probabilities at a time."""
+"""Sets are written for about so many probabilities at a time."""
 
 
 def summarised(reading: ingest.Reading, name: str | None) -> tuple[Profile, Dataset, list[Example]]:
@@ -36,6 +37,7 @@ def summarised(reading: ingest.Reading, name: str | None) -> tuple[Profile, Data
         notices=_likely_mistakes(reading, dataset) + question_notices(dataset),
         columns=reading.columns,
         has_counts=True,
+        has_sample=dataset.sample is not None,
     )
     return profile, dataset, examples
 
@@ -60,17 +62,23 @@ class Scoring(NamedTuple):
 
 
 def scoring(
-    path: Path, media_type: str, hints: ingest.Hints, values: float | StatedCosts
+    path: Path, media_type: str, hints: ingest.Hints, values: float | wire.Costs
 ) -> Scoring:
     """Score every model in a file, by a θ or by costs."""
     reading = ingest.read(path, media_type, hints)
     dataset, _ = summarise(reading, with_examples=False)
     statistics = dataset.statistics
-    if isinstance(values, StatedCosts):
-        known = values.over(reading.classes)
-        costs = dataset.require_cells("costs").mean_costs(known).tolist()
+    if isinstance(values, wire.Costs):
+        known = as_arrays(values, reading.classes)
+        if known.names_matter:
+            # The costs need every class, so a second pass prices each row, within no bound.
+            costs = mean_costs_of(
+                ingest.read(path, media_type, hints), reading.classes, known
+            ).tolist()
+        else:
+            costs = dataset.mean_costs(known, range(len(statistics.models))).tolist()
         utilities = [1 - cost for cost in costs]
-        theta = float(known.theta.value), bool(known.theta.clipped)
+        theta = known.theta.value.item(), known.theta.clipped.item()
     else:
         utilities = [model.utility(values) for model in statistics.models]
         costs, theta = [1 - utility for utility in utilities], (values, False)
@@ -79,14 +87,17 @@ def scoring(
 
 
 def best_sets_json(path: Path) -> Iterator[bytes]:
-    """The best sets for a request's probabilities, as parts of JSON, with its classes unchanged."""
+    """The sets for a request's probabilities, as parts of JSON, with its classes unchanged."""
     request = ingest.read_probabilities(path.read_bytes())
-    values = theta_or_costs(request.theta, request.costs, request.names)
-    classes, table = np.array(request.classes, dtype=object), request.probabilities
+    if request.rule:
+        mask = request.rule.predict(request.table, request.has_logits, request.names)
+    else:
+        mask = best_sets(request.table, classes=request.names, **request.settings)
+    classes = np.array(request.classes, dtype=object)
     step = max(REPLY_CELLS // len(classes), 1)
     yield b'{"sets":['
-    for start in range(0, len(table), step):
-        sets = Sets.from_mask(best_mask(table[start : start + step], values))
+    for start in range(0, len(mask), step):
+        sets = Sets.from_mask(mask[start : start + step])
         members, ends = classes[sets.members].tolist(), [0, *sets.sizes.cumsum().tolist()]
         listed = msgspec.json.encode([members[first:end] for first, end in pairwise(ends)])
         yield b"," * bool(start) + listed[1:-1]

@@ -1,4 +1,4 @@
-"""Using costs or θ once they are known. These calls store nothing."""
+"""Using a rule, costs or θ once they are known. These calls store nothing."""
 
 import json
 from collections.abc import Iterator
@@ -11,36 +11,44 @@ from hedgemeter.api.auth import Role, allow
 from hedgemeter.api.blueprint import Blueprint
 from hedgemeter.api.large_replies import IN_MEMORY_BYTES, streamed
 from hedgemeter.api.requests import uploads
-from hedgemeter.api.requests.decisions import THETA, costs_in
+from hedgemeter.api.requests.decisions import THETA, decoded
 from hedgemeter.api.requests.parsing import described, require_json
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN
 from hedgemeter.errors import InvalidInput
-from hedgemeter.schemas.costs import COSTS_EXAMPLE
+from hedgemeter.schemas.costs import COSTS_EXAMPLE, Costs
 from hedgemeter.schemas.datasets import BestSets, Scores
 from hedgemeter.services import files
 from hedgemeter.services.offload import offload, offload_to_file
 from hedgemeter.services.views import datasets as views
+from hedgemeter.validation import checked
 
 blueprint = Blueprint(
-    "predictions", "Using costs or θ once they are known. These calls store nothing."
+    "predictions", "Using a rule, costs or θ once they are known. These calls store nothing."
 )
 
+TABLE = {
+    "description": "A row for each instance, with a column for each class.",
+    "type": "array",
+    "items": {"type": "array", "items": {"type": "number"}},
+}
 # The table can be large, so `ingest` reads it in batches and marshmallow does not see it.
 PROBABILITIES = {
     "title": "ClassProbabilities",
     "type": "object",
-    "required": ["classes", "probabilities"],
-    "description": "Give either `theta` or `costs`.",
+    "description": (
+        "Give one of `rule`, `costs` and `theta`. With `rule`, `classes` defaults to the rule's, "
+        "and `logits` may stand in place of `probabilities`."
+    ),
     "additionalProperties": False,
     "properties": {
         "theta": {"type": "number", "minimum": THETA_MIN, "maximum": THETA_MAX},
         "costs": {"$ref": "#/components/schemas/Costs"},
+        "rule": {"$ref": "#/components/schemas/Rule"},
+        "max_set_size": {"type": "integer", "minimum": 1, "description": "Not with `rule`."},
+        "allow_empty": {"type": "boolean", "description": "Not with `rule`."},
         "classes": {"type": "array", "items": {"type": ["string", "number", "boolean"]}},
-        "probabilities": {
-            "description": "A row for each instance, with a column for each class.",
-            "type": "array",
-            "items": {"type": "array", "items": {"type": "number"}},
-        },
+        "probabilities": TABLE,
+        "logits": TABLE,
     },
 }
 EXAMPLE = {"theta": 1.9, "classes": ["opel", "saab"], "probabilities": [[0.6, 0.4], [0.1, 0.9]]}
@@ -68,8 +76,9 @@ class ScoresQuery(uploads.UploadQuery):
 def predict_sets() -> Response:
     """Turn class probabilities into the best sets
 
-    Each set has the lowest expected cost, and on a tie is the smaller. With `costs` it may be
-    empty. Unlike conformal sets, these carry no coverage guarantee.
+    Each set has the lowest expected cost, and on a tie is the smaller. A `rule` recalibrates the
+    classifier's probabilities first, and holds its floors on coverage. `costs` and `theta` trust
+    the probabilities as they are, and carry no coverage guarantee.
     """
     require_json(request)
     with uploads.received_json() as path:
@@ -94,7 +103,9 @@ def score_predictions(query: dict[str, Any]) -> Scores:
         if len(given) != 1:
             raise InvalidInput("Give either theta or costs, once.", "costs" if given else "theta")
         ((name, value),) = given
-        values = costs_in(value) if name == "costs" else value
+        values = (
+            checked(Costs, decoded(value, name, COSTS_EXAMPLE), name) if name == "costs" else value
+        )
         scoring = offload(files.scoring, upload.path, upload.media_type, upload.hints, values)
     return views.scores(scoring)
 

@@ -230,3 +230,5 @@ class Profile:
     columns: dict[str, str]
     has_counts: bool = False
     """False for stored format 1, which has no `Dataset.cells`."""
+    has_sample: bool = False
+    """Whether it has probabilities, from which a rule can be tailored."""

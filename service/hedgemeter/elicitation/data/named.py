@@ -47,7 +47,7 @@ class NamedCounter:
 
     def __init__(self, models: int, bounded: bool = True) -> None:
         self._bounded, self._overflowed = bounded, False
-        self._hashes = np.empty(0, dtype=np.uint64)
+        self._hashes: Ints = np.empty(0, dtype=np.uint64)
         """Sorted, with the outcomes in the same order."""
         nothing = np.empty(0, dtype=np.int16)
         self._labels: Ints = nothing

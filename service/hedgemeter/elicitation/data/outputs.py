@@ -1,16 +1,19 @@
 """Every model's output on a chunk: the uploaded models, then those derived from probabilities."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from hedgemeter.elicitation.data.predictions import Bools, Chunk, Ints
-from hedgemeter.elicitation.decisions.best_sets import best_sizes
+from hedgemeter.elicitation.data.predictions import Bools, Chunk, Floats, Ints, Sets
+from hedgemeter.elicitation.paper.utility import worth
 
 TOP_SIZES = (1, 2, 3)
 BEST_THETAS = (1.3, 1.6, 1.9, 2.2, 2.5, 2.8)
+BLOCK_CELLS = 1 << 15
+TIE_BREAK = 1e-12
+"""A handicap per class, so that rounding error cannot give a tie to the larger set."""
 NO_CLASS = -1
 MOST_CLASSES = 16_000
 """So that twice a set's size still fits in 16 bits."""
@@ -77,7 +80,7 @@ class Outputs:
         held = [sets.hold(chunk.labels) for sets in uploaded]
         if (table := chunk.probabilities) is not None:
             derived = [np.full(len(table), min(size, table.shape[1])) for size in TOP_SIZES]
-            derived += list(best_sizes(table, BEST_THETAS))
+            derived += list(_best_sizes(table))
             of_label = table[np.arange(len(table)), chunk.labels, None]
             place = np.argsort(self._by_name).astype(np.int16)
             ahead = (table > of_label) | ((table == of_label) & (place < place[chunk.labels, None]))
@@ -86,6 +89,18 @@ class Outputs:
             held += [rank < size for size in derived]
         labels = chunk.labels.astype(np.int16)
         self.outcomes = Outcomes(labels, np.array(sizes, dtype=np.int16), np.array(held))
+
+    def sets(self) -> Iterator[Sets]:
+        """Each model's sets, whole."""
+        yield from self._chunk.predictions.values()
+        if (table := self._chunk.probabilities) is not None:
+            ranked = self._ranked(table)
+            for sizes in self.outcomes.sizes[len(self._starts) :]:
+                yield Sets(sizes, ranked[np.arange(ranked.shape[1]) < sizes[:, None]])
+
+    def _ranked(self, table: Floats) -> Ints:
+        """Each row's classes, from the likeliest down."""
+        return self._by_name[np.argsort(-table[:, self._by_name], kind="stable")]
 
     def members(self, rows: Ints, most: int) -> Ints:
         """(len(rows), M, most) The first classes of each set, padded with NO_CLASS."""
@@ -96,7 +111,19 @@ class Outputs:
                 positions = self._starts[model][rows, None] + slots
                 members[:, model] = sets.members.take(positions, mode="clip")
         if (table := self._chunk.probabilities) is not None:
-            order = np.argsort(-table[rows][:, self._by_name], kind="stable")[:, :most]
-            members[:, len(self._starts) :, : order.shape[1]] = self._by_name[order][:, None]
+            ranked = self._ranked(table[rows])[:, :most]
+            members[:, len(self._starts) :, : ranked.shape[1]] = ranked[:, None]
         members[slots >= sizes[:, :, None]] = NO_CLASS
         return members
+
+
+def _best_sizes(probabilities: Floats) -> Ints:
+    """(len(BEST_THETAS), n) The size of each row's best set under the paper's utility."""
+    sizes = np.arange(1, probabilities.shape[1] + 1)
+    worths = [worth(sizes, theta) * (1 - TIE_BREAK * sizes) for theta in BEST_THETAS]
+    step, found = max(BLOCK_CELLS // len(sizes), 1), []
+    for start in range(0, len(probabilities), step):
+        descending = np.sort(probabilities[start : start + step])[:, ::-1]
+        chances = descending.cumsum(axis=1, dtype=np.float64)
+        found.append([1 + (chances * each).argmax(axis=1) for each in worths])
+    return np.hstack(found)

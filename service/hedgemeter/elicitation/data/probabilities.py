@@ -30,16 +30,20 @@ class Fault(NamedTuple):
 
 
 def as_probabilities(
-    probabilities: ArrayLike, truncated: bool = False, logits: bool = False
+    probabilities: ArrayLike, truncated: bool = False, logits: bool = False, classes: int = 0
 ) -> Floats:
     """Check an (n, K) table. Raises `InvalidInput` with the row and the cause.
 
     An array of float32 or float64 is returned as it is, without a copy. `truncated` is as for
     `find_fault`. With `logits`, the table holds those, and their softmax is returned.
+    `classes` is K, if that is known.
     """
     table = _as_floats(probabilities)
     if table is None or table.ndim != 2 or not table.shape[1]:
         fault = _misshapen_row(probabilities) if table is None else None
+    elif classes and table.shape[1] != classes:
+        problem = f"there are {table.shape[1]} values, but {classes} classes."
+        fault = Fault(f"{problem} Give one for each class.", 0)
     elif (fault := find_fault(table := softmax(table) if logits else table, truncated)) is None:
         return table
     if fault is None:

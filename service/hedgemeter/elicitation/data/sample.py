@@ -24,6 +24,7 @@ KEPT_ROWS, KEPT_CELLS = 5000, 100_000
 """An answer's work grows with rows × classes, so many classes lower the rows to `FEWEST_ROWS`."""
 FITTED_ROWS, FITTED_CELLS = 10_000, 1_000_000
 """The same for the larger sample on which the calibration is fitted."""
+UNSTORED_ROWS, UNSTORED_CELLS = 100_000, 10_000_000
 MOST_MEMBERS = 2_000_000
 """The most classes that the sample's sets may name between them."""
 DOUBTFUL_ROWS = 5
@@ -102,6 +103,16 @@ class Sample(Rows):
         )
 
 
+def sample_of(classes: Sequence[str], labels: Ints, probabilities: Floats) -> Sample:
+    """The calibrated sample of rows that are all in memory."""
+    sampler = RowSampler(is_stored=False)
+    chunk = Chunk(classes, labels, {}, probabilities, describe=lambda _: [])
+    sampler.add(chunk, mistaken=probabilities.argmax(axis=1) != labels)
+    sample = sampler.finish(np.arange(len(classes)))
+    assert isinstance(sample, Sample)
+    return sample
+
+
 def standard_error(values: Floats, weights: Floats, seen: Floats | None = None) -> Floats:
     """(...) Of the weighted mean of (..., n) values, each of which was seen once or so often."""
     seen = np.ones(len(weights)) if seen is None else seen
@@ -142,15 +153,16 @@ class _Part:
 
 
 class RowSampler:
-    """Gathers the sample while rows stream past."""
+    """Gathers the sample while rows stream past. One that is not stored can be larger."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_stored: bool = True) -> None:
+        self._is_stored = is_stored
         self._reservoir = Reservoir()
         self._parts: list[_Part] = []
         self._counts: Ints = np.zeros(0, dtype=np.int64)
         """Of the rows in each stratum."""
         self._members = 0
-        self._wanted = FITTED_ROWS
+        self._wanted = UNSTORED_ROWS
 
     def add(self, chunk: Chunk, mistaken: Bools) -> None:
         classes, first = len(chunk.classes), int(self._counts.sum())
@@ -161,7 +173,9 @@ class RowSampler:
         self._members += sum(len(each.members) for each in sets)
         bounds = (KEPT_ROWS, KEPT_CELLS)
         if chunk.probabilities is not None:
-            bounds = FITTED_ROWS, FITTED_CELLS
+            bounds = (
+                (FITTED_ROWS, FITTED_CELLS) if self._is_stored else (UNSTORED_ROWS, UNSTORED_CELLS)
+            )
         wanted = self._wanted = min(self._wanted, self._most_rows(*bounds, 2 * MOST_MEMBERS))
 
         priorities = priorities_of(range(first, first + len(strata)))
@@ -171,16 +185,13 @@ class RowSampler:
         if sum(len(part.strata) for part in self._parts) > 2 * len(self._reservoir.priorities):
             self._parts = [self._still_wanted()]
 
-    def finish(self, class_order: Ints, keep_all: bool = False) -> Rows:
-        """The sample, calibrated if it has probabilities. `class_order` gives the final classes.
-
-        With `keep_all`, it has every row that the calibration is fitted on.
-        """
+    def finish(self, class_order: Ints) -> Rows:
+        """The sample, calibrated if it has probabilities. `class_order` gives the final classes."""
         part = self._still_wanted()
         labels = class_order[part.strata // 2].astype(np.int16)
         ranks = ranks_in_strata(part.strata.astype(np.uint16))
         turns = np.minimum(np.arange(len(ranks)), ranks * np.count_nonzero(self._counts))
-        most = len(ranks) if keep_all else self._most_rows(KEPT_ROWS, KEPT_CELLS, MOST_MEMBERS)
+        most = self._most_rows(KEPT_ROWS, KEPT_CELLS, MOST_MEMBERS) if self._is_stored else None
         kept = np.sort(np.lexsort((turns, ranks > 0))[:most])
         sets = tuple(each.select(kept).relabelled(class_order) for each in part.sets)
         rows = labels[kept], self._weights(part.strata[kept]), sets

@@ -1,12 +1,13 @@
 """Reduce a test set of any size to a `Dataset`, in one pass."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Protocol
 
 import numpy as np
 
+from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.cells import CellCounter
 from hedgemeter.elicitation.data.dataset import NO_POOL, Dataset, Pool
 from hedgemeter.elicitation.data.examples import Example
@@ -14,7 +15,7 @@ from hedgemeter.elicitation.data.merging import merged
 from hedgemeter.elicitation.data.named import NamedCounter
 from hedgemeter.elicitation.data.outputs import Outcomes, Outputs, derived_names
 from hedgemeter.elicitation.data.patterns import PatternCounter
-from hedgemeter.elicitation.data.predictions import Chunk, Ints, Sets
+from hedgemeter.elicitation.data.predictions import Chunk, Floats, Ints, Sets
 from hedgemeter.elicitation.data.sample import Rows, RowSampler
 from hedgemeter.elicitation.data.sampling import Sampler
 from hedgemeter.elicitation.data.statistics import Totals
@@ -46,7 +47,7 @@ def summarise(source: Source, with_examples: bool = True) -> tuple[Dataset, list
         if with_examples:
             sampler.add(chunk, outputs)
             named.add(chunk.labels, list(chunk.predictions.values()))
-            rows.add(chunk, mistaken=~outputs.outcomes.held[: uploaded + 1].all(axis=0))
+            rows.add(chunk, mistaken=np.any(~outputs.outcomes.held[: uploaded + 1], axis=0))
     index_of = {name: index for index, name in enumerate(source.classes)}
     class_order = np.array([index_of[name] for name in chunk.classes], dtype=np.int16)
     pool, outcomes, examples = sampler.finish(class_order)
@@ -54,6 +55,18 @@ def summarise(source: Source, with_examples: bool = True) -> tuple[Dataset, list
     if with_examples:
         dataset = replace(dataset, rows=rows.finish(class_order), counted=named.finish(class_order))
     return dataset, examples
+
+
+def mean_costs_of(chunks: Iterable[Chunk], classes: Sequence[str], costs: Costs) -> Floats:
+    """(M,) What a row costs on average with each model, derived ones too, priced row by row."""
+    index_of = {name: index for index, name in enumerate(classes)}
+    totals, rows = [], 0
+    for chunk in merged(chunks):
+        class_order = np.array([index_of[name] for name in chunk.classes])
+        labels, every = class_order[chunk.labels], Outputs(chunk).sets()
+        totals.append([costs.of_sets(labels, sets.relabelled(class_order)).sum() for sets in every])
+        rows += len(labels)
+    return np.asarray(np.sum(totals, axis=0) / rows)
 
 
 def of_sets(classes: Sequence[str], labels: Ints, predictions: Mapping[str, Sets]) -> Dataset:

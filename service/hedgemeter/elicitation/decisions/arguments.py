@@ -6,16 +6,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hedgemeter.elicitation.costs import Costs, StatedCosts
+from hedgemeter.class_names import NotAClass, class_name
+from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.predictions import Bools, Ints
 from hedgemeter.elicitation.paper.utility import check_theta
+from hedgemeter.elicitation.stated import Groups, as_arrays
 from hedgemeter.errors import InvalidInput
+from hedgemeter.schemas import costs as wire
+from hedgemeter.validation import checked
 
 
-def theta_or_costs(theta: float | None, costs: Any, classes: Sequence[Hashable]) -> float | Costs:
+def theta_or_costs(
+    theta: float | None,
+    costs: Any,
+    classes: Sequence[Hashable],
+    order: Sequence[str] | None = None,
+    groups: Groups | None = None,
+) -> float | Costs:
     """Whichever of θ and costs was given, once checked. `costs` are in their JSON shape."""
     if theta is None and costs is not None:
-        return StatedCosts.read(costs).over(classes)
+        return as_arrays(checked(wire.Costs, costs, "costs"), classes, order, groups)
     if theta is None or costs is not None:
         raise InvalidInput("Give either theta or costs.", "theta" if costs is None else "costs")
     check_theta(theta)
@@ -27,7 +37,7 @@ def class_names(classes: ArrayLike | None, count: int) -> Sequence[Hashable]:
     if classes is None:
         return range(count)
     names = np.asarray(classes, dtype=object)
-    if names.shape != (count,) or len(set(names.tolist())) != count:
+    if names.shape != (count,) or len({_named(name, "classes") for name in names}) != count:
         raise InvalidInput(f"classes must name each of the {count} columns once.", "classes")
     return list(names)
 
@@ -45,19 +55,27 @@ def as_mask(sets: ArrayLike, dimensions: Sequence[int], expected: str) -> Bools:
 
 def label_columns(labels: ArrayLike, classes: Sequence[Hashable], rows: int) -> Ints:
     """(rows,) The column of each label."""
-    column_of = {name: column for column, name in enumerate(classes)}
+    column_of = {class_name(name): column for column, name in enumerate(classes)}
     try:
         distinct, inverse = np.unique(np.asarray(labels).ravel(), return_inverse=True)
     except (TypeError, ValueError):
         raise InvalidInput("Give each row one label, all of one type.", "labels") from None
-    for label in distinct.tolist():
+    names = [_named(label, "labels") for label in distinct.tolist()]
+    for label in names:
         if label not in column_of:
             raise InvalidInput(
                 f"The label {label!r} has no column. Pass the columns' names as classes.", "labels"
             )
     if len(inverse) != rows:
-        raise InvalidInput(f"Give one label for each of the {rows} sets.", "labels")
-    return np.array([column_of[label] for label in distinct.tolist()], dtype=np.intp)[inverse]
+        raise InvalidInput(f"Give one label for each of the {rows} rows.", "labels")
+    return np.array([column_of[label] for label in names], dtype=np.intp)[inverse]
+
+
+def _named(value: object, field: str) -> str:
+    try:
+        return class_name(value)
+    except NotAClass as error:
+        raise InvalidInput(f"In {field}, {error}", field) from None
 
 
 def _is_boolean(values: np.ndarray) -> bool:

@@ -1,22 +1,25 @@
-"""The sets with the lowest expected cost, given class probabilities."""
+"""From probabilities that are held in arrays to the cheapest sets, or to a rule that gives them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
+from hedgemeter.class_names import class_name
+from hedgemeter.elicitation.cheapest_sets import cheapest_sets
 from hedgemeter.elicitation.costs import Costs
-from hedgemeter.elicitation.data.predictions import Bools, Floats, Ints
+from hedgemeter.elicitation.data.predictions import Bools
 from hedgemeter.elicitation.data.probabilities import as_probabilities
-from hedgemeter.elicitation.decisions.arguments import class_names, theta_or_costs
-from hedgemeter.elicitation.paper.utility import worth
-
-BLOCK_CELLS = 1 << 15
-"""Work goes in blocks that stay in the processor's cache."""
-
-TIE_BREAK = 1e-12
-"""A handicap per class, so that rounding error cannot give a tie to the larger set."""
+from hedgemeter.elicitation.data.sample import sample_of
+from hedgemeter.elicitation.decisions.arguments import class_names, label_columns, theta_or_costs
+from hedgemeter.elicitation.options import DEFAULTS
+from hedgemeter.elicitation.rule import Rule
+from hedgemeter.elicitation.stated import gravity, group_numbers
+from hedgemeter.elicitation.tailoring import Tailored
+from hedgemeter.errors import InvalidInput
+from hedgemeter.schemas.options import SessionOptions
+from hedgemeter.validation import checked
 
 
 def best_sets(
@@ -25,76 +28,94 @@ def best_sets(
     classes: ArrayLike | None = None,
     *,
     costs: Mapping[str, Any] | None = None,
+    max_set_size: int | None = None,
+    allow_empty: bool = True,
 ) -> Bools:
     """The set with the lowest expected cost for each row, and on a tie the smaller.
 
-    Unlike a conformal set it carries no coverage guarantee, and is only as good as the
-    probabilities.
+    It trusts the probabilities as they are, and carries no coverage guarantee. If you have labelled
+    rows, `fit_rule` recalibrates them first, and can hold floors on coverage.
 
     Args:
         probabilities: (n, K), as from `predict_proba`.
         theta: The paper's θ, from 1 to 3. Give this or `costs`.
         classes: The names of the K columns, which `costs` refer to. Default: 0 to K − 1.
         costs: As in `{"miss": {"malignant": 20}, "sizes": [{"size": 2, "handling": 0.5}]}`.
+        max_set_size: The most classes in a set. 1 gives a single answer.
+        allow_empty: Whether a set may be empty.
 
     Returns:
-        An (n, K) mask. With `costs`, a set may be empty.
+        An (n, K) mask.
 
     Raises:
         InvalidInput: With the argument, the row and the cause.
     """
     table = as_probabilities(probabilities)
-    return best_mask(table, theta_or_costs(theta, costs, class_names(classes, table.shape[1])))
+    values = theta_or_costs(theta, costs, class_names(classes, table.shape[1]))
+    limits = _options(max_set_size=max_set_size, allow_empty=allow_empty)
+    return cheapest_sets(table, _as_costs(values, table.shape[1]), **limits)
 
 
-def best_mask(table: Floats, values: float | Costs) -> Bools:
-    """As `best_sets`, for probabilities and a θ or costs that have been checked."""
-    mask = np.empty(table.shape, dtype=bool)
-    stakes: Floats
-    for rows in _blocks(table):
-        if isinstance(values, Costs):
-            # Of all sets of one size, the best holds the classes whose miss is likely to cost most.
-            stakes = table[rows] * values.miss
-            ascending = np.sort(stakes)
-            sizes = _cheapest_sizes(ascending, table[rows].sum(axis=1, dtype=np.float64), values)
-        else:
-            stakes, ascending = table[rows], np.sort(table[rows])
-            (sizes,) = _best_sizes(ascending[:, ::-1], [values])
-        mask[rows] = _top(stakes, sizes, ascending[np.arange(len(sizes)), -sizes.clip(1), None])
-    return mask
+def fit_rule(
+    labels: ArrayLike,
+    probabilities: ArrayLike,
+    theta: float | None = None,
+    classes: ArrayLike | None = None,
+    *,
+    costs: Mapping[str, Any] | None = None,
+    logits: bool = False,
+    order: Sequence[Any] | None = None,
+    groups: Mapping[str, Sequence[Any]] | None = None,
+    prevalence: Mapping[Any, float] | None = None,
+    max_set_size: int | None = None,
+    allow_empty: bool = True,
+    min_coverage: float = 0,
+    min_class_coverage: Mapping[Any, float] | None = None,
+) -> Rule:
+    """The rule of least expected cost for a classifier, from rows that it was not trained on.
+
+    Args:
+        labels: The n true classes.
+        probabilities: (n, K), as from `predict_proba`.
+        theta, classes, costs, max_set_size, allow_empty: As for `best_sets`.
+        logits: Whether `probabilities` holds logits.
+        order: The classes from mild to grave, for costs with `act_on_gravest`.
+        groups: The classes of each group, for costs with `within_group` or `further_group`.
+        prevalence: Each class's share in production, if it differs from that in these rows.
+        min_coverage: The share of new rows whose set must hold the true class.
+        min_class_coverage: The same for some classes, as in `{"malignant": 0.99}`.
+
+    Raises:
+        InvalidInput: With the argument, the row and the cause.
+    """
+    table = as_probabilities(probabilities, truncated=True, logits=logits)
+    if not len(table):
+        raise InvalidInput("There are no rows. Give at least one.", "probabilities")
+    names = tuple(map(class_name, class_names(classes, table.shape[1])))
+    options = _options(
+        order=order,
+        groups=groups,
+        prevalence=prevalence,
+        max_set_size=max_set_size,
+        allow_empty=allow_empty,
+        min_coverage=min_coverage,
+        min_class_coverage=min_class_coverage,
+    )
+    terms = replace(DEFAULTS, **options)
+    if terms.order and terms.groups:
+        raise InvalidInput("Give the classes either an order or groups, not both.", "groups")
+    gravity(terms.order, names)
+    group_numbers(terms.groups, names)
+    values = theta_or_costs(theta, costs, names, terms.order, terms.groups)
+    sample = sample_of(names, label_columns(labels, names, len(table)), table)
+    return Tailored(names, sample, _as_costs(values, len(names)), terms).rule
 
 
-def best_sizes(probabilities: Floats, thetas: Sequence[float]) -> Ints:
-    """(len(thetas), n) The size of each row's best set at each θ."""
-    blocks = (np.sort(probabilities[rows])[:, ::-1] for rows in _blocks(probabilities))
-    return np.hstack([_best_sizes(descending, thetas) for descending in blocks])
+def _options(**given: Any) -> dict[str, Any]:
+    """These options of a session, once checked."""
+    options = checked(SessionOptions, given)
+    return {name: getattr(options, name) for name in given}
 
 
-def _blocks(table: Floats) -> list[slice]:
-    step = max(1, BLOCK_CELLS // table.shape[1])
-    return [slice(start, start + step) for start in range(0, len(table), step)]
-
-
-def _best_sizes(descending: Floats, thetas: Sequence[float]) -> Ints:
-    chance = descending.cumsum(axis=1, dtype=np.float64)
-    sizes = np.arange(1, descending.shape[1] + 1)
-    handicap = 1 - TIE_BREAK * sizes
-    return np.array([1 + (chance * (worth(sizes, t) * handicap)).argmax(axis=1) for t in thetas])
-
-
-def _cheapest_sizes(ascending: Floats, totals: Floats, costs: Costs) -> Ints:
-    """Handling is weighed by each row's total probability, which rounding may have moved from 1."""
-    handicap = 1 + TIE_BREAK * np.arange(len(costs.handling))
-    expected = totals[:, None] * (costs.handling * handicap)
-    expected[:, :-1] += ascending.cumsum(axis=1)[:, ::-1] * (costs.harm * handicap)[:-1]
-    return np.asarray(expected.argmin(axis=1))
-
-
-def _top(block: Floats, sizes: Ints, lowest: Floats) -> Bools:
-    """Mark each row's highest classes. Of equal ones, the first columns go in."""
-    mask = block >= np.where(sizes[:, None], lowest, np.inf)
-    if np.count_nonzero(mask) > sizes.sum():
-        above = block > lowest
-        room = sizes - above.sum(axis=1)
-        mask = above | (mask & ((mask & ~above).cumsum(axis=1) <= room[:, None]))
-    return mask
+def _as_costs(values: float | Costs, classes: int) -> Costs:
+    return values if isinstance(values, Costs) else Costs.paper(values, classes)

@@ -8,17 +8,16 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks.service.figures import milliseconds, ratio
 from benchmarks.service.harness import deployment
 from benchmarks.tables import table
 from hedgemeter import Client
-from hedgemeter.client.uploads import prepared
 from hedgemeter.ingest import media_type_of
 from tests.support.panel import answer_invitation
 from tests.support.servers import COMMAND, KEY, environment
@@ -27,42 +26,37 @@ from tests.support.studies import person
 PARQUET = media_type_of("", "a.parquet")
 COSTS = {"miss": {"class_000": 5}, "sizes": [{"size": 2, "handling": 0.2}]}
 TRAINING_ROWS = 3000
-START = "from hedgemeter import Client; Client()"
 
 
-def uploads(sizes, repeats=5):
+def uploads(sizes, repeats=3):
     """Arrays through the client, against posting pandas' Parquet file of the same rows."""
     shapes = [*((rows, 10, 3) for rows in sizes), (sizes[-1], 2, 3), (sizes[-1] // 10, 300, 12)]
     found = []
     with _service() as (bare, api), tempfile.TemporaryDirectory() as folder:
-        saved, own = Path(folder) / "pandas.parquet", Path(folder) / "client.parquet"
+        saved = Path(folder) / "pandas.parquet"
         for rows, classes, models in shapes:
             labels, names, masks = _test_set(rows, classes, models)
             lists = {name: _lists(mask, names) for name, mask in masks.items()}
             pd.DataFrame({"label": labels} | lists).to_parquet(saved)
-            with prepared(labels, masks, {"classes": names}) as ((content, _), _):
-                own.write_bytes(content.read())
             upload = partial(api.upload_dataset, labels, classes=names)
             levels = np.linspace(0.8, 0.99, models).round(3)
             ways = {
                 "Posting pandas' file": partial(bare.send_file, saved, PARQUET),
-                "Posting the client's": partial(bare.send_file, own, PARQUET),
                 "Masks": partial(upload, masks),
                 "MAPIE's array": partial(upload, np.dstack(list(masks.values())), levels=levels),
                 "Python lists": partial(upload, lists),
             }
-            times = np.array([list(map(_seconds, ways.values())) for _ in range(repeats)])
-            ratios = np.median(times / times[:, :1], axis=0)
+            times = np.array([list(map(_seconds, ways.values())) for _ in range(repeats)]).T
             found.append(
                 {"Rows × classes × models": f"{rows:,} × {classes} × {models}"}
-                | {name: f"{ratio:.2f}×" for name, ratio in zip(ways, ratios, strict=True)}
-                | {"Posting pandas' file": f"{np.median(times[:, 0]):.2f} s"}
+                | {name: ratio(each, times[0]) for name, each in zip(ways, times, strict=True)}
+                | {"Posting pandas' file": milliseconds(times[0])}
             )
     return table(found)
 
 
-def calls(large=(50_000, 200, 30), crowd=60):
-    """Milliseconds over bare HTTP and through the client, for a small study and a large one."""
+def calls(large=(50_000, 200, 30), crowd=20):
+    """Calls over bare HTTP, and the client against that, for a small study and a large one."""
     found = {}
     with _service() as (bare, api):
         for title, shape, people in [("Small", (2000, 4, 3), 3), ("Large", large, crowd)]:
@@ -72,10 +66,11 @@ def calls(large=(50_000, 200, 30), crowd=60):
             panel = (person(0.03 + 0.3 * number / people) for number in range(people))
             answer_invitation(study.invite_url, *panel)
             for name, (request, call) in _calls(api, study, other).items():
-                pairs = [(_seconds(bare.call, *request), _seconds(call)) for _ in range(12)]
-                over_http, by_client = np.median(pairs[1:], axis=0) * 1000
+                pairs = [(_seconds(bare.call, *request), _seconds(call)) for _ in range(8)]
+                over_http, by_client = np.array(pairs[1:]).T
                 row = found.setdefault(name, {"Call": name})
-                row[f"{title}: HTTP / client, ms"] = f"{over_http:.1f} / {by_client:.1f}"
+                row[f"{title}: HTTP"] = milliseconds(over_http)
+                row[f"{title}: client"] = ratio(by_client, over_http)
     return table(list(found.values()))
 
 
@@ -111,8 +106,8 @@ def _calls(api, study, other):
     }
 
 
-def sweeps(shapes=((2000, 4), (100_000, 10), (20_000, 100))):
-    """From a classifier to a study, and what the predictor adds to `predict_proba`."""
+def sweeps(shapes=((2000, 4), (100_000, 10), (10_000, 100))):
+    """From a classifier to a study; and predictors on 1,000 rows, against `predict_proba`."""
     found = []
     with _service() as (_, api):
         for rows, classes in shapes:
@@ -120,17 +115,16 @@ def sweeps(shapes=((2000, 4), (100_000, 10), (20_000, 100))):
                 rows + TRAINING_ROWS, 30, n_informative=20, n_classes=classes, random_state=rows
             )
             model = LogisticRegression(max_iter=300).fit(features[rows:], labels[rows:])
-            began = time.perf_counter()
-            study = api.sweep(model, features[:rows], labels[:rows])
+            sweep = partial(api.sweep, model, features[:rows], labels[:rows])
+            study, batch = sweep(), features[:1000]
+            answer_invitation(study.invite_url, person(0.1))
             row = {"Rows × classes": f"{rows:,} × {classes}"}
-            row["Sweep"] = f"{time.perf_counter() - began:.1f} s"
-            serving = {"predict_proba": model.predict_proba}
-            for name in ("lac_80", "class_conditional_80", "raps_80"):
-                serving[name] = name not in study.left_out and study.predictor(name).predict_set
-            for name, predict in serving.items():
-                batches = (features[:1], features[:1000]) if predict else ()
-                times = [median(_seconds(predict, each) for _ in range(9)) for each in batches]
-                row[f"{name}: 1 / 1,000 rows, ms"] = " / ".join(f"{t * 1000:.1f}" for t in times)
+            row["Sweep"] = milliseconds([_seconds(sweep) for _ in range(2)])
+            for name in ("tailored", "lac_80", "raps_80"):
+                calls = study.predictor(name).predict_set, model.predict_proba
+                times = np.array([[_seconds(call, batch) for call in calls] for _ in range(20)])
+                row[f"`{name}`"] = ratio(*times[1:].T)
+            row["`predict_proba`"] = milliseconds(times[1:, 1])
             found.append(row)
     return table(found)
 
@@ -153,10 +147,10 @@ def starts():
         }
         quietly = {"env": environment(folder, key=KEY), "capture_output": True, "check": True}
         seconds = {
-            name: median(_seconds(subprocess.run, command, **quietly) for _ in range(5))
+            name: [_seconds(subprocess.run, command, **quietly) for _ in range(3)]
             for name, command in commands.items()
         }
-    return table([{"Process": name, "Seconds": f"{each:.2f}"} for name, each in seconds.items()])
+    return table([{"Process": name, "Time": milliseconds(each)} for name, each in seconds.items()])
 
 
 @contextmanager

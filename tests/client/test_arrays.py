@@ -6,15 +6,12 @@ import pyarrow as pa
 import pytest
 import scipy.sparse
 from crepes import WrapClassifier
-from hypothesis import given
-from hypothesis import strategies as st
 from mapie.classification import SplitConformalClassifier
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression
 
 from hedgemeter import ingest
-from hedgemeter.client.arrays import masks
-from hedgemeter.client.arrays.table import from_arrays, write
+from hedgemeter.client.arrays import as_parquet, from_arrays
 from hedgemeter.errors import InvalidInput
 
 NAMES = np.array(["bus", "opel", "saab", "van"])
@@ -117,9 +114,7 @@ def test_every_shape_of_labels_and_single_classes(api, shaped):
     ],
     ids=str,
 )
-@pytest.mark.parametrize("rows_per_set", [0, 1000], ids=["numbered sets", "lists"])
-def test_columns_are_in_sorted_order_as_in_scikit_learn(api, classes, rows_per_set, monkeypatch):
-    monkeypatch.setattr(masks, "ROWS_PER_DISTINCT_SET", rows_per_set)
+def test_columns_are_in_sorted_order_as_in_scikit_learn(api, classes):
     labels, chances, mask = sample(classes)
     top = np.asarray(classes)[chances.argmax(axis=1)]
     models = {"mask": mask, "integers": mask.astype(int), "lists": lists(mask, classes)}
@@ -127,44 +122,36 @@ def test_columns_are_in_sorted_order_as_in_scikit_learn(api, classes, rows_per_s
     for name in models:
         assert measured(dataset, name) == figures(labels, lists(mask, classes))
     assert measured(dataset, "top") == figures(labels, top[:, None])
-    assert dataset.derived_models
+    assert "probability" in dataset.columns.values()
 
 
-@given(st.permutations(range(4)), st.integers(0, 100), st.booleans())
-def test_columns_in_another_order_are_never_read_as_sorted(order, seed, is_stated):
-    labels, _, mask = sample(seed=seed)
-    stated = {"classes": NAMES} if is_stated else {}
-    from_arrays(labels, {"model": mask[:, order]}, classes=NAMES[order])
-    if order == sorted(order):
-        from_arrays(labels, {"model": mask}, **stated)
-    else:
-        with pytest.raises(InvalidInput, match=r"another order.*classes_"):
-            from_arrays(labels, {"sorted": mask, "model": mask[:, order]}, **stated)
+@pytest.mark.parametrize("order", [[1, 0, 2, 3], [1, 2, 3, 0]])
+def test_columns_in_another_order_are_never_read_as_sorted(api, order):
+    dataset = api.upload_dataset(LABELS, {"model": MASK[:, order]}, classes=NAMES[order])
+    assert measured(dataset, "model") == figures(LABELS, lists(MASK))
+    for arguments in (
+        {"predictions": {"sorted": MASK, "model": MASK[:, order]}},
+        {"predictions": MASK[:, order].astype(int)},
+        {"probabilities": CHANCES[:, order]},
+        {"logits": np.log(CHANCES[:, order] + 1e-9)},
+    ):
+        with pytest.raises(InvalidInput, match=r"in the order.*classes_"):
+            api.upload_dataset(LABELS, **arguments)
 
 
-def test_a_class_that_is_always_or_never_included_is_not_taken_for_disorder():
+def test_a_class_that_is_always_or_never_included_is_not_taken_for_disorder(api):
     for flag in (True, False):
         mask = MASK.copy()
         mask[:, 1] = flag
-        assert from_arrays(LABELS, {"model": mask})[0].num_rows == len(LABELS)
+        assert measured(api.upload_dataset(LABELS, mask), "sets") == figures(LABELS, lists(mask))
 
 
 def test_a_class_that_no_label_names_must_be_placed(api):
-    rows = LABELS != "opel"
-    labels, mask, top = LABELS[rows], MASK[rows], NAMES[CHANCES[rows].argmax(axis=1)]
+    labels, mask = LABELS[LABELS != "opel"], MASK[LABELS != "opel"]
     with pytest.raises(InvalidInput, match=r"4 columns.*3 classes.*classes_"):
         api.upload_dataset(labels, {"model": mask})
-    by_argument = api.upload_dataset(labels, {"model": mask}, classes=NAMES)
-    by_another_model = api.upload_dataset(labels, {"top": top, "model": mask})
-    for dataset in (by_argument, by_another_model):
-        assert measured(dataset, "model") == figures(labels, lists(mask))
-
-
-def test_numbered_classes_are_placed_only_if_both_ends_are_there():
-    labels, _, mask = sample(range(4))
-    assert from_arrays(labels[labels != 2], {"model": mask[labels != 2]})
-    with pytest.raises(InvalidInput, match="which is which"):
-        from_arrays(labels[labels != 0], {"model": mask[labels != 0]})
+    dataset = api.upload_dataset(labels, {"model": mask}, classes=NAMES)
+    assert measured(dataset, "model") == figures(labels, lists(mask))
 
 
 def test_a_thousand_classes_keep_their_order(api):
@@ -188,7 +175,7 @@ def test_a_matrix_of_classes_is_no_mask(api):
 def test_zeros_and_ones_of_two_classes(api):
     labels, chances, _ = sample([0, 1])
     single = (chances > 0.5).astype(int)
-    for ambiguous in (single, single.tolist(), np.sort(single)):
+    for ambiguous in (single, single.tolist()):
         with pytest.raises(InvalidInput, match="set of both classes or a mask"):
             api.upload_dataset(labels, {"model": ambiguous})
     models = {
@@ -303,8 +290,7 @@ def test_a_shuffled_index_does_not_pass_beside_the_default_one():
 )
 def test_what_is_displayed(tmp_path, display, shown):
     table, query = from_arrays(["a", "b"], {"top": ["a", "a"]}, display=display, ids=[7, 9])
-    with (path := tmp_path / "rows.parquet").open("wb") as file:
-        write(table, file)
+    (path := tmp_path / "rows.parquet").write_bytes(as_parquet(table))
     hints = ingest.Hints(**query | {"display": (query["display"],)})
     (chunk,) = ingest.read(path, ingest.media_type_of("", path.name), hints)
     assert chunk.describe(np.array([0])) == [("7", shown)]
@@ -313,14 +299,14 @@ def test_what_is_displayed(tmp_path, display, shown):
 @pytest.mark.parametrize(
     ("labels", "predictions", "arguments", "advice"),
     [
-        (LABELS, None, {}, "no predictions"),
+        (LABELS, None, {}, "pass predictions"),
         ([], {"m": []}, {}, "empty"),
         (LABELS, {"m": []}, {}, "0 rows"),
         (LABELS, {"m": MASK[:-1]}, {}, "399 rows"),
         (LABELS, {"m": MASK.T}, {}, "4 rows"),
         (LABELS, {"m": MASK}, {"display": ["one"]}, "1 rows"),
-        (LABELS, {"m": CHANCES}, {}, "probabilities="),
-        (LABELS, {"m": CHANCES[:, 0]}, {}, "probabilities="),
+        (LABELS, {"m": CHANCES}, {}, "probabilities"),
+        (LABELS, {"m": CHANCES[:, 0]}, {}, "probabilities"),
         (LABELS, {"m": CHANCES[:, :, None]}, {}, "only booleans"),
         (LABELS, {"m": MASK}, {"classes": NAMES[:3]}, "4 columns"),
         (LABELS, {"m": MASK}, {"classes": range(4)}, "not among the classes"),

@@ -43,8 +43,9 @@ def file(tmp_path, arrays):
 
 
 @pytest.fixture
-def opened(command, file):
-    result = command("open", *file(), "--options", '{"seed": 1}', "--name=Vans", "--json")
+def opened(command, file, request):
+    name = f"--name={request.node.name}"
+    result = command("open", *file(), "--options", '{"seed": 1}', name, "--json")
     assert result.exit_code == 0
     return json.loads(result.stdout)
 
@@ -59,7 +60,7 @@ def test_status_is_undecided_until_enough_people_count(command, opened):
     assert command("status", opened["id"]).exit_code == 4
     answer_invitation(opened["invite_url"], WARY)
     assert command("status", opened["id"], "--respondents=2", "--wait=0.2").exit_code == 4
-    result = command("status", "Vans", "--wait=60")
+    result = command("status", opened["name"], "--wait=60")
     assert (result.exit_code, "Deploy wary." in result.stdout) == (0, True)
     reply = json.loads(command("status", opened["id"], "--json").stdout)
     assert (reply["counted"], reply["recommendation"]["model"]) == (1, "wary")
@@ -82,6 +83,26 @@ def test_check_is_undecided_about_what_nobody_was_asked(command, opened, file, a
     new = file(old="precise", new=abstaining(arrays[1]))
     result = command("check", opened["id"], *new, "--incumbent=old")
     assert (result.exit_code, "follow-up" in result.stdout) == (4, True)
+
+
+def test_check_reports_an_adopted_model_that_has_got_worse(command, opened, file, arrays):
+    answer_invitation(opened["invite_url"], WARY, WARY)
+    assert command("check", opened["id"], *file(wary="wary")).exit_code == 2
+    assert command("adopt", opened["id"], "--model=precise").exit_code == 1
+    assert command("adopt", opened["id"], "--note=For May.").stdout.startswith("Adopted wary on")
+    assert command("decisions", opened["id"]).stdout.endswith("For May.\n")
+    assert command("check", opened["id"], *file(wary="wary")).exit_code == 0
+    blind = [[name for name in sets if name != "van"] or ["bus"] for sets in arrays[1]["wary"]]
+    result = command("check", opened["id"], *file(wary=blind))
+    assert (result.exit_code, "worse" in result.stdout) == (5, True)
+
+
+def test_a_name_that_two_studies_have_is_refused(command, opened, file):
+    other = json.loads(command("open", *file(), f"--name={opened['name']}", "--json").stdout)
+    result = command("check", opened["name"], *file(), "--incumbent=wary")
+    assert result.exit_code == 1
+    assert opened["id"] in result.stderr
+    assert other["id"] in result.stderr
 
 
 def test_failures(command, opened, file):

@@ -3,14 +3,17 @@
 import io
 import json
 import logging
+import os
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
 import numpy as np
 import pytest
 
 from hedgemeter import Client, errors
-from hedgemeter.client import Unauthorized, UnexpectedReply, connection, progress
+from hedgemeter.client import Unauthorized, UnexpectedReply, connection
 from tests.client.conftest import URL
 from tests.support.data import ndjson
 from tests.support.programs import free_port, run
@@ -156,7 +159,7 @@ def test_another_servers_reply_is_told_apart(reply, advice):
 
 
 def test_fields_of_a_newer_service_are_passed_over():
-    api, _ = replying(httpx.Response(200, json=WELCOME | {"language": {"code": "cy"}}))
+    api, _ = replying(httpx.Response(200, json=WELCOME | {"theme": {"colour": "red"}}))
     assert api.get_invitation("s").expected_questions == 10
 
 
@@ -217,9 +220,46 @@ def test_the_environment_names_the_service(transport, monkeypatch):
     assert repr(api) == f"Client({URL!r})"
 
 
+@pytest.fixture
+def listener(monkeypatch):
+    """A server on loopback that can play the service or a proxy, and the targets that it got."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    targets = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_DELETE(self):
+            targets.append(self.path)
+            self.send_response_only(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield f"127.0.0.1:{server.server_port}", targets
+        server.shutdown()
+
+
+@pytest.mark.parametrize("exempt", ["fd00::/8", "[::1]", "::1,10.0.0.0/8,.example.org", "a:b:c"])
+def test_no_proxy_may_hold_anything_and_is_obeyed(listener, monkeypatch, exempt):
+    address, targets = listener
+    monkeypatch.setenv("HTTP_PROXY", address)
+    for hosts in (exempt, f"{exempt},127.0.0.1"):
+        monkeypatch.setenv("NO_PROXY", hosts)
+        with Client(f"http://{address}", KEY) as api:
+            api.delete_session("s")
+    assert targets == [f"http://{address}/v1/sessions/s", "/v1/sessions/s"]
+
+
+def test_a_proxy_that_cannot_be_used_is_named_without_its_password(listener, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", f"gopher://me:a-secret@{listener[0]}")
+    with pytest.raises(errors.Misconfigured, match="NO_PROXY") as caught:
+        Client(f"http://{listener[0]}", KEY)
+    assert "a-secret" not in str(caught.value)
+
+
 @pytest.mark.parametrize("is_watched", [True, False])
 def test_a_long_upload_shows_a_bar_only_to_a_person(transport, monkeypatch, is_watched):
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(connection, "QUIET_SECONDS", 0)
     monkeypatch.setattr(sys, "stderr", screen := io.StringIO())
     monkeypatch.setattr(screen, "isatty", lambda: is_watched, raising=False)
     Client(URL, KEY, transport=transport).upload_dataset(["a", "b"], {"top": ["a", "a"]})
@@ -245,5 +285,5 @@ except Exception as error:
     packages = {name.split(".")[0] for name in loaded.split()}
     assert not packages & {"flask", "gunicorn", "redis", "sqlite3", "numpy", "pyarrow", "pandas"}
     parts = {name.split(".")[1] for name in loaded.split() if name.startswith("hedgemeter.")}
-    assert parts == {"cli", "client", "errors", "schemas", "settings", "wording"}
+    assert parts == {"class_names", "cli", "client", "errors", "schemas", "settings", "wording"}
     assert "does not run on Windows" in refusal

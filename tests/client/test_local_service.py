@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from hedgemeter import Client
-from hedgemeter.client.local import addresses
+from hedgemeter.client import local
 from hedgemeter.errors import Misconfigured, Unavailable
 from tests.support.panel import answer_invitation
 from tests.support.programs import free_port, wait_until
@@ -106,6 +106,46 @@ def test_it_outlives_an_interrupted_cell_and_not_a_killed_kernel(notebook, folde
     assert not is_listening(url)
 
 
+def test_killing_its_first_process_strands_nothing(folder):
+    with Client(data_dir=folder) as api:
+        started = processes_of(folder)
+        (first,) = (each for each in started if each.parent() not in started)
+        first.kill()
+        wait_until(lambda: not processes_of(folder))
+    with Client(data_dir=folder) as again:
+        assert again.url == api.url
+
+
+AS_ON_NFS = """
+import errno, fcntl, os
+
+def flock(file, kind, lock=fcntl.flock):
+    if kind & fcntl.LOCK_EX and fcntl.fcntl(file, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY:
+        raise OSError(errno.EBADF, "Bad file descriptor")
+    lock(file, kind)
+
+fcntl.flock = flock
+"""
+
+
+def test_it_stops_where_an_exclusive_lock_needs_the_right_to_write(notebook, folder, monkeypatch):
+    (folder / "sitecustomize.py").write_text(AS_ON_NFS)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    url, problems = notebook().communicate()
+    assert url.startswith("http://127.0.0.1:"), problems
+    wait_until(lambda: not processes_of(folder))
+
+
+def test_a_hosted_notebook_gets_links_at_its_public_address(folder, arrays, monkeypatch):
+    with Client(data_dir=folder):  # Its links are of no use there, so it cannot be shared.
+        monkeypatch.setenv("HEDGEMETER_PUBLIC_URL", "https://hub.test/user/a/proxy/{port}")
+        with Client(data_dir=folder) as hosted:
+            study = hosted.study(*arrays)
+            public = f"https://hub.test/user/a/proxy/{urlsplit(hosted.url).port}"
+            assert study.invite_url.startswith(f"{public}/join/")
+            assert "only on this machine" not in study._repr_html_()
+
+
 def test_a_port_that_is_taken_is_left_for_this_run_only(folder, caplog):
     port = int((folder / "local" / "port").read_text())
     with socket.create_server(("127.0.0.1", port)), Client(data_dir=folder) as moved:
@@ -125,13 +165,13 @@ def interfaces(monkeypatch, down=(), **found):
 def test_the_machines_address_is_that_of_a_real_network(monkeypatch):
     unfit = {"lo": "127.0.0.1", "docker0": "192.0.2.1", "en0": "169.254.0.9", "en1": "192.0.2.2"}
     interfaces(monkeypatch, ["en1"], **unfit, tun0="192.0.2.3", wlan0="192.0.2.4")
-    assert addresses.host_for(True) == "192.0.2.4"
+    assert local.host_for(True) == "192.0.2.4"
     interfaces(monkeypatch, ["en1"], **unfit)
     with pytest.raises(Misconfigured, match="no network"):
-        addresses.host_for(True)
+        local.host_for(True)
     for wrong in ("0.0.0.0", "::", "example.org", "../x", ""):
         with pytest.raises(Misconfigured, match="IP address"):
-            addresses.host_for(wrong)
+            local.host_for(wrong)
 
 
 def test_sharing_gives_links_at_another_address_beside_the_private_ones(folder, arrays):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from hedgemeter import Client, best_sets
-from hedgemeter.client.operations import base
+from hedgemeter.client import connection
 from hedgemeter.errors import Conflict
 from tests.client.conftest import URL
 from tests.support.servers import KEY
@@ -122,6 +122,6 @@ def use_studies(api, dataset, answer):
 
 
 def test_a_list_goes_through_every_page(api, monkeypatch):
-    monkeypatch.setattr(base, "PAGE_SIZE", 2)
+    monkeypatch.setattr(connection, "PAGE_SIZE", 2)
     ids = [api.start_session(builder="scenario").id for _ in range(5)]
     assert [session.id for session in api.list_sessions()] == ids

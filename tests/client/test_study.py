@@ -47,9 +47,10 @@ def test_waiting_outlasts_an_outage(study, answer, transport):
 
 
 def test_a_study_is_resumed_by_its_id_or_its_name(api, study, arrays):
-    newer = api.study(*arrays, name="Vehicles")
-    assert api.resume(study.id).invite_url == study.invite_url
-    assert api.resume("Vehicles").id == newer.id
+    assert api.resume(study.id).invite_url == api.resume("Vehicles").invite_url == study.invite_url
+    namesake = api.study(*arrays, name="Vehicles")
+    with pytest.raises(errors.Conflict, match=f"2 studies.*{namesake.id}.*{study.id}"):
+        api.resume("Vehicles")
     for unknown in ("Trains", "a/b", "é" * 200):
         with pytest.raises(errors.NotFound, match="id or the name"):
             api.resume(unknown)
@@ -117,6 +118,17 @@ def test_deleting_spares_a_data_set_that_is_in_use(api, study):
     assert [each.id for each in api.list_datasets()] == [other.dataset_id]
     other.delete()
     assert not [*api.list_datasets(), *api.list_studies()]
+
+
+@pytest.mark.parametrize("with_follow_ups", [True, False])
+def test_deleting_takes_the_argument_that_it_advises(api, study, answer, arrays, with_follow_ups):
+    answer(study, WARY)
+    later = api.open_follow_up(study.id, api.upload_dataset(*arrays).id)
+    with pytest.raises(errors.Conflict, match="with_follow_ups"):
+        study.delete()
+    study.delete(with_follow_ups=with_follow_ups)
+    left = [each.id for each in [*api.list_studies(), *api.list_datasets()]]
+    assert left == ([] if with_follow_ups else [later.id, later.dataset_id])
 
 
 def test_the_services_warnings_are_logged(api, arrays, caplog):

@@ -3,7 +3,9 @@
 import io
 import pickle
 import pickletools
+import sys
 import threading
+from itertools import product
 
 import joblib
 import numpy as np
@@ -18,20 +20,26 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import TunedThresholdClassifierCV
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
 
 from hedgemeter import Client
-from hedgemeter.client import study as study_module
-from hedgemeter.client.sweep.held_out import HeldOut, take
-from hedgemeter.client.sweep.run import sweep
+from hedgemeter.client.columns import take
+from hedgemeter.client.sweep import conformal, run
+from hedgemeter.client.sweep.held_out import HeldOut
+from hedgemeter.client.sweep.run import Sweep
 from hedgemeter.errors import InvalidInput, Misconfigured, NotFound
 from tests.client.conftest import URL
+from tests.support import programs
 from tests.support.servers import KEY
 from tests.support.studies import WARY, person
 
 TRAINING = 300
+LEVELS = [0.8, 0.95]
 
 
 def synthetic(count=2300, classes=4, **shape):
@@ -114,11 +122,11 @@ def with_few_rows():
 )
 def test_every_predictor_gives_its_candidates_sets_in_any_batch(api, case):
     classifier, features, labels = case()
-    swept = sweep(classifier, features, labels, False)
-    study = api.sweep(classifier, features, labels)
+    swept = Sweep(classifier, features, labels, levels=LEVELS)
+    study = api.sweep(classifier, features, labels, levels=LEVELS)
     uploaded = api.get_dataset(study.dataset_id).models
-    assert list(uploaded) == list(swept.sets)
-    assert len(uploaded) + len(study.left_out) == 26
+    assert list(uploaded) == list(swept.predictions)
+    assert len(uploaded) + len(study.left_out) == 11
     compared, one_row = take(features, swept.rows), take(features, swept.rows[-1:])
     for name, mask in swept.sets.items():
         predictor = pickle.loads(pickle.dumps(study.predictor(name)))
@@ -129,11 +137,22 @@ def test_every_predictor_gives_its_candidates_sets_in_any_batch(api, case):
         assert uploaded[name].mean_set_size == pytest.approx(mask.sum(axis=1).mean())
 
 
+class Lifted:
+    """A classifier none of whose probabilities is 0."""
+
+    def __init__(self, inner):
+        self.inner, self.classes_, self.predict = inner, inner.classes_, inner.predict
+        self.fit = None
+
+    def predict_proba(self, rows):
+        return (self.inner.predict_proba(rows) + 1e-6) / (1 + 1e-6 * len(self.classes_))
+
+
 @pytest.mark.parametrize("case", [plain, with_ties, with_a_rare_class])
 @pytest.mark.filterwarnings("ignore:.*less labels")
 def test_the_sets_are_mapies_and_crepes_own(case):
     classifier, features, labels = case()
-    swept = sweep(classifier, features, labels, False, levels=[0.8, 0.9], seed=3)
+    swept = Sweep(classifier, features, labels, levels=[0.8, 0.9], seed=3)
     calibration = np.delete(features, swept.rows, axis=0), np.delete(labels, swept.rows)
     compared = features[swept.rows]
     crepes = WrapClassifier(classifier).calibrate(*calibration, class_cond=True)
@@ -142,35 +161,71 @@ def test_the_sets_are_mapies_and_crepes_own(case):
         if method == "class_conditional":
             expected = crepes.predict_set(compared, None, False, level, smoothing=False)
         elif level:
-            mapie = SplitConformalClassifier(classifier, level, method, random_state=3)
+            model = Lifted(classifier) if method in ("aps", "raps") else classifier
+            mapie = SplitConformalClassifier(model, level, method, random_state=3)
             expected = mapie.conformalize(*calibration).predict_set(compared)[1][:, :, 0]
         else:
             expected = classifier.predict(compared)[:, None] == classifier.classes_
         assert np.array_equal(swept.sets[name], expected), name
 
 
-def test_all_five_methods_take_part_and_keep_their_levels():
-    classifier, features, labels = plain(count=6000, classes=5)
-    swept = sweep(classifier, features, labels, False)
+def test_all_five_methods_take_part_and_differ():
+    swept = Sweep(*plain(classes=5))
     rules = swept.candidates.rules
     methods = {method for method, level, _ in rules.values() if level}
     assert methods == {"lac", "aps", "raps", "class_conditional", "top_k"}
-    truth = swept.labels[:, None] == classifier.classes_
-    for name, level in swept.details["levels"].items():
-        assert swept.sets[name][truth].mean() > level - 0.03
     assert len({mask.tobytes() for mask in swept.sets.values()}) == len(rules)
 
 
+@pytest.mark.parametrize(
+    "classifier",
+    [
+        LogisticRegression(),
+        RandomForestClassifier(random_state=0),
+        KNeighborsClassifier(),
+        DecisionTreeClassifier(random_state=0),
+    ],
+    ids=lambda classifier: type(classifier).__name__,
+)
+def test_every_method_covers_at_its_level_although_probabilities_hold_zeros(classifier):
+    classifier, features, labels = trained(classifier, *synthetic(12_300, 5, flip_y=0.05))
+    rows = HeldOut.of(classifier, features, labels)
+    calibration = conformal.Calibration(rows.probabilities[:6000], rows.columns[:6000], seed=0)
+    for (name, method), level in product(conformal.METHODS.items(), [0.8, 0.95, 0.99]):
+        sets = conformal.chained(method(calibration, level))(rows.probabilities[6000:])
+        coverage = sets[np.arange(6000), rows.columns[6000:]].mean()
+        # Both samples add noise. RAPS calibrates on four fifths of its rows.
+        standard_error = np.sqrt(level * (1 - level) * (1 / 4800 + 1 / 6000))
+        assert coverage > level - 3.5 * standard_error, (name, level)
+
+
+def test_a_warning_of_under_coverage_reaches_the_caller(api, caplog, monkeypatch):
+    lac = conformal.METHODS["lac"]
+    monkeypatch.setitem(conformal.METHODS, "lac", lambda rows, level: lac(rows, 0.7))
+    api.sweep(*plain(), methods=["lac"], levels=[0.99])
+    assert "'lac_99' covers" in caplog.text
+
+
+def test_a_tuned_threshold_is_a_candidate(api):
+    tuned = TunedThresholdClassifierCV(LogisticRegression(), scoring="balanced_accuracy", cv=3)
+    classifier, features, labels = trained(tuned, *synthetic(classes=2, weights=[0.85]))
+    study = api.sweep(classifier, features, labels, methods=["lac"])
+    assert list(api.get_dataset(study.dataset_id).models)[:2] == ["precise", "own_predict"]
+    predictor = pickle.loads(pickle.dumps(study.predictor("own_predict")))
+    assert predictor.predict(features) == classifier.predict(features)[:, None].tolist()
+    assert predictor.predict(features) != study.predictor("precise").predict(features)
+
+
 def test_what_is_left_out_has_a_reason():
-    assert "two classes" in sweep(*with_two_classes(), False).left_out["aps_90"]
-    few = sweep(*with_few_rows(), False).left_out
+    assert "two classes" in Sweep(*with_two_classes()).left_out["aps_90"]
+    few = Sweep(*with_few_rows()).left_out
     assert "too few" in few["lac_99"]
     assert "every class" in few["class_conditional_99"]
 
 
 def test_the_split_halves_each_class_until_calibration_has_enough():
     def split(columns):
-        return HeldOut(np.zeros((len(columns), 3)), columns, columns).split(seed=0)
+        return HeldOut.of(np.ones((len(columns), 3)), None, columns, range(3)).split(seed=0)
 
     columns = np.repeat([0, 1, 2], [1, 7, 500])
     calibrating, compared = split(columns)
@@ -203,19 +258,41 @@ def test_the_winner_is_there_later_and_training_again_does_not_change_it(api, an
     features, labels = synthetic()
     pipeline = make_pipeline(FunctionTransformer(lambda rows: rows * 2), LogisticRegression())
     classifier, features, labels = trained(pipeline, features, labels)
-    swept = sweep(classifier, features, labels, False)
+    swept = Sweep(classifier, features, labels)
     study = api.sweep(classifier, features, labels, name="Trees")
     classifier.fit(features, labels[::-1])
     answer(study, WARY)
     later = Client(URL, KEY, transport=transport, data_dir=api.data_dir).resume("Trees")
-    predictor = later.predictor()
-    assert predictor.name == later.result().model != "precise"
-    assert np.array_equal(predictor.predict_set(features[swept.rows]), swept.sets[predictor.name])
+    assert later.predictor().name == later.result().model != "precise"
+    sets = later.predictor("lac_90").predict_set(features[swept.rows])
+    assert np.array_equal(sets, swept.sets["lac_90"])
     later.delete()
     assert not list(api.data_dir.glob("sweeps/*"))
 
 
-def test_a_saved_predictor_holds_no_code_of_this_package_and_no_row(api, tmp_path):
+WITHOUT_HEDGEMETER = """
+import pickle, sys
+sys.modules.update(dict.fromkeys(["hedgemeter", "marshmallow", "msgspec"]))
+predictor, rows = (pickle.load(open(path, "rb")) for path in sys.argv[1:])
+print(predictor.predict(rows))
+"""
+
+
+@pytest.mark.parametrize("name", ["lac_90", "tailored"])
+def test_a_predictor_with_a_lambda_serves_without_hedgemeter(api, answer, tmp_path, name):
+    pipeline = make_pipeline(FunctionTransformer(lambda rows: rows * 2), LogisticRegression())
+    classifier, features, labels = trained(pipeline, *synthetic())
+    study = api.sweep(classifier, features, labels, methods=["lac"])
+    if name == "tailored":
+        answer(study, WARY)
+    predictor, paths = study.predictor(name), [tmp_path / "predictor", tmp_path / "rows"]
+    predictor.save(paths[0])
+    paths[1].write_bytes(pickle.dumps(features))
+    printed = programs.run(sys.executable, "-c", WITHOUT_HEDGEMETER, *paths)
+    assert printed == f"{predictor.predict(features)}\n"
+
+
+def test_a_saved_conformal_predictor_holds_no_code_of_this_package_and_no_row(api, tmp_path):
     classifier, features, labels = plain()
     study = api.sweep(classifier, features, labels)
     for name in api.get_dataset(study.dataset_id).models:
@@ -267,7 +344,11 @@ def test_bad_input_gets_advice_and_stores_nothing(api, monkeypatch):
         ((classifier, features, labels[1:]), {}, "1,999"),
         ((classifier, frame, series[::-1]), {}, "different indexes"),
         ((classifier, features[:1], labels[:1]), {}, "Hold out more"),
-        ((classifier, features[:6], labels[:6]), {}, "Hold out more"),
+        ((classifier, features), {}, "labels="),
+        ((classifier, features, labels), {"logits": True}, "in its place"),
+        ((classifier.decision_function(features), None, labels), {}, "logits=True"),
+        ((classifier.predict_proba(features)[:, :3], None, labels), {}, "classes="),
+        ((classifier.predict_proba(features)[:, 0], None, labels), {}, "predict_proba"),
         ((classifier, features, labels), {"display": ["one"]}, "1 rows"),
         ((classifier, features, labels), {"levels": [95]}, "between 0 and 1"),
         ((classifier, features, labels), {"levels": np.linspace(0.5, 0.9, 7)}, "35 candidates"),
@@ -278,9 +359,9 @@ def test_bad_input_gets_advice_and_stores_nothing(api, monkeypatch):
         with pytest.raises(InvalidInput, match=advice):
             api.sweep(*arguments, **options)
     assert not [*api.list_datasets(), *api.data_dir.glob("sweeps/*")]
-    monkeypatch.setattr(study_module, "SWEEP_EXTRA", ["not_installed"])
+    monkeypatch.setattr(run, "EXTRA", ["not_installed"])
     with pytest.raises(Misconfigured, match="pip install not_installed"):
-        api.sweep(classifier, features, labels)
+        api.sweep(classifier, features, labels, methods=["lac"])
 
 
 def test_a_predictor_that_is_not_there(api, study):

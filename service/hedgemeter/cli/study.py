@@ -1,5 +1,6 @@
 """`hedgemeter study`: studies from scripts and CI."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from enum import IntEnum
@@ -10,7 +11,7 @@ from typing import Any
 import click
 import msgspec
 
-from hedgemeter.client import Client, Study, TimedOut, prose
+from hedgemeter.client import Client, Study, TimedOut, presentation
 from hedgemeter.client.client import KEY_VARIABLE, URL_VARIABLE
 from hedgemeter.errors import Conflict, HedgemeterError, InvalidInput
 
@@ -37,6 +38,7 @@ class Exit(IntEnum):
     OK = 0
     SWITCH = 3
     UNDECIDED = 4
+    DEGRADED = 5
 
 
 class JsonObject(click.ParamType[dict[str, Any]]):
@@ -88,6 +90,7 @@ def study() -> None:
       2  the command line is wrong
       3  `check` advises a switch
       4  undecided: too few people count, or a follow-up could change the choice
+      5  `check` finds the incumbent clearly worse than when it was chosen
     """
 
 
@@ -124,9 +127,10 @@ def status(
         with suppress(TimedOut):
             found.wait(respondents, wait)
     state = found.status()
-    lines = [f"Study: {state.name or state.id}", *_links(found), prose.turnout(state)]
+    lines = [f"Study: {state.name or state.id}", *_links(found), presentation.turnout(state)]
     if state.recommendation:
-        lines += prose.verdict(found.result())
+        lines += presentation.verdict(found.result())
+    lines += presentation.standing(state)
     is_decided = state.recommendation and state.counted >= respondents
     return state, lines, Exit.OK if is_decided else Exit.UNDECIDED
 
@@ -134,7 +138,8 @@ def status(
 @study.command()
 @click.argument("study_id", metavar="STUDY")
 @click.argument("file", type=FILE)
-@click.option("--incumbent", required=True, help="The model in FILE that is deployed now.")
+@click.option("--incumbent", help="The model in FILE that is deployed. Default: the adopted one.")
+@click.option("--adopt", is_flag=True, help="Adopt the advice, if that is to switch.")
 @reads_a_file
 @calls_the_service
 def check(
@@ -143,11 +148,47 @@ def check(
     """Judge the models in FILE by a study's answers, and say whether to switch."""
     found = client.resume(study_id)
     if not (state := found.status()).counted:
-        reason = Conflict(f"Nobody counts in this study yet: {prose.turnout(state)}")
+        reason = Conflict(f"Nobody counts in this study yet: {presentation.turnout(state)}")
         return _problem(reason), [str(reason)], Exit.UNDECIDED
+    if not (arguments["incumbent"] or state.adopted or state.incumbent):
+        raise click.UsageError("No decision has been adopted, so give --incumbent.")
     advice = found.check(file, **arguments)
-    code = Exit.UNDECIDED if advice.follow_up_advised else Exit.SWITCH if advice.switch else Exit.OK
-    return advice, prose.verdict(advice), code
+    verdicts = {
+        Exit.DEGRADED: advice.degraded,
+        Exit.UNDECIDED: advice.follow_up_advised,
+        Exit.SWITCH: advice.switch,
+    }
+    return advice, presentation.verdict(advice), next(filter(verdicts.get, verdicts), Exit.OK)
+
+
+@study.command()
+@click.argument("study_id", metavar="STUDY")
+@click.option("--note", help="Why, for the record.")
+@click.option("--model", help="Fail unless this is today's advice.")
+@calls_the_service
+def adopt(client: Client, study_id: str, **arguments: Any) -> tuple[Any, list[str], Exit]:
+    """Record today's advice as the decision, which later answers do not change."""
+    decision = client.resume(study_id).adopt(**arguments)
+    return decision, [presentation.adoption(decision)], Exit.OK
+
+
+@study.command()
+@click.argument("study_id", metavar="STUDY")
+@calls_the_service
+def decisions(client: Client, study_id: str) -> tuple[Any, list[str], Exit]:
+    """List the adopted decisions, newest first."""
+    adopted = client.resume(study_id).decisions()
+    lines = list(map(presentation.adoption, adopted)) or ["No decision has been adopted."]
+    return {"decisions": adopted}, lines, Exit.OK
+
+
+@study.command()
+@click.argument("study_id", metavar="STUDY")
+@calls_the_service
+def rule(client: Client, study_id: str) -> tuple[Any, list[str], Exit]:
+    """Print the adopted rule as JSON; before any is adopted, today's."""
+    document = client.resume(study_id).rule().to_dict()
+    return document, [json.dumps(document)], Exit.OK
 
 
 def _links(study: Study) -> list[str]:

@@ -1,8 +1,8 @@
-"""The Python client. It shares the schemas and the errors with the service, and nothing else."""
+"""The Python client. It shares the schemas, the errors and the rule with the service."""
 
 from hedgemeter.client.client import Client
-from hedgemeter.client.errors import TimedOut, Unauthorized, UnexpectedReply
-from hedgemeter.client.notebook import Advice
-from hedgemeter.client.study import Study
+from hedgemeter.client.connection import Unauthorized, UnexpectedReply
+from hedgemeter.client.presentation import Advice
+from hedgemeter.client.study import Study, TimedOut
 
 __all__ = ["Advice", "Client", "Study", "TimedOut", "Unauthorized", "UnexpectedReply"]

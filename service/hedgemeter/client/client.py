@@ -1,43 +1,36 @@
 """The client: where it connects, and the ways to a study."""
 
-import logging
 import os
-from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import httpx
+import msgspec
 
-from hedgemeter.client.connection import Connection
-from hedgemeter.client.operations.datasets import DatasetOperations
-from hedgemeter.client.operations.sessions import SessionOperations
-from hedgemeter.client.operations.studies import StudyOperations, StudySetup
-from hedgemeter.client.progress import is_watched
-from hedgemeter.client.study import Study, SweepOptions, discarding, require_sweep_extra, sweep_path
+from hedgemeter.client.connection import without_none
+from hedgemeter.client.operations import Limits, StudySetup
+from hedgemeter.client.study import USUAL_IN_A_SWEEP, Study, SweepOptions, Workspace
 from hedgemeter.client.uploads import DataOptions
-from hedgemeter.client.values import without_none
-from hedgemeter.errors import Misconfigured, NotFound
+from hedgemeter.errors import Conflict, Misconfigured, NotFound
 from hedgemeter.settings import Settings
 
 if TYPE_CHECKING:
-    from hedgemeter.client.local.service import LocalService
+    from hedgemeter.client.local import LocalService
 
 URL_VARIABLE = "HEDGEMETER_URL"
 KEY_VARIABLE = "HEDGEMETER_KEY"
 
-logger = logging.getLogger("hedgemeter")
 
-
-class StudyArguments(StudySetup, DataOptions, total=False):
+class StudyArguments(StudySetup, Limits, DataOptions, total=False):
     pass
 
 
-class SweepArguments(StudySetup, SweepOptions, total=False):
+class SweepArguments(StudySetup, Limits, SweepOptions, total=False):
     pass
 
 
-class Client(DatasetOperations, SessionOperations, StudyOperations):
+class Client(Workspace):
     """A Hedgemeter service, from Python.
 
     `study`, `sweep` and `resume` give a `Study`. Every other method is one operation of the API.
@@ -81,19 +74,8 @@ class Client(DatasetOperations, SessionOperations, StudyOperations):
         else:
             self._local = _local_service(self.data_dir, share)
             url, key, transport = self._local.url, self._local.key, self._local.transport
-        self.progress = is_watched() if progress is None else progress
-        self._connection = Connection(
-            url, key, timeout=timeout, retries=retries, progress=self.progress, transport=transport
-        )
-
-    @property
-    def url(self) -> str:
-        return self._connection.url
-
-    @property
-    def is_local(self) -> bool:
-        """Whether the service stops with its last user."""
-        return self._local is not None
+        self.is_local = self._local is not None
+        super().__init__(url, key, timeout, retries, progress, transport)
 
     def study(
         self, labels: Any, predictions: Any = None, **arguments: Unpack[StudyArguments]
@@ -105,65 +87,64 @@ class Client(DatasetOperations, SessionOperations, StudyOperations):
                 which has the labels and the predictions as columns.
             predictions: A mapping or a data frame that has, for each model, n classes, n lists of
                 classes, an (n, K) mask, or MAPIE's (n, K, L) mask or `(y_pred, y_set)`.
-            arguments: Those of `DataOptions` and `StudySetup`.
+            arguments: Those of `DataOptions`, `StudySetup` and `Limits`.
         """
-        setup, reading = _setup_apart(arguments)
-        dataset = self.upload_dataset(labels, predictions, name=setup.get("name"), **reading)
-        for notice in dataset.warnings:
-            logger.warning("%s", notice.message)
-        with discarding(self, dataset.id):
-            return Study(self, self.open_study(dataset.id, **setup))
+        setup, reading = _setup_apart({**arguments})
+        with self.uploaded(labels, predictions, name=setup.get("name"), **reading) as dataset_id:
+            return Study(self, self.open_study(dataset_id, **setup))
 
     def sweep(
-        self, classifier: Any, features: Any, labels: Any, **arguments: Unpack[SweepArguments]
+        self,
+        classifier: Any,
+        features: Any = None,
+        labels: Any = None,
+        **arguments: Unpack[SweepArguments],
     ) -> Study:
-        """Calibrate the usual conformal methods and levels, and open a study of them.
+        """Open a study that tailors a rule to a classifier, and sets conformal methods beside it.
 
         A copy of the classifier is kept in `data_dir`, from which `Study.predictor` gives the
         winner, also in a later process.
 
         Args:
-            classifier: A fitted one, with `predict_proba` and `classes_`.
+            classifier: A fitted one, with `predict_proba` and `classes_`. Or else its scores for
+                the rows: (n, K) probabilities, or logits with `logits=True`.
             features: Rows that it was not trained on, in any form that it takes. Half of them
-                calibrate, and people compare the candidates on the others.
+                calibrate the conformal methods, and the others are uploaded.
             labels: Their true classes.
-            arguments: Those of `SweepOptions` and `StudySetup`.
+            arguments: Those of `SweepOptions`, `StudySetup` and `Limits`.
         """
-        require_sweep_extra()
-        from hedgemeter.client.sweep.run import sweep
+        from hedgemeter.client.sweep.run import Sweep
 
-        setup, options = _setup_apart(arguments)
-        swept = sweep(classifier, features, labels, self.progress, **options)
-        dataset = self.upload_dataset(
-            swept.labels, swept.predictions, name=setup.get("name"), **swept.details
-        )
-        with discarding(self, dataset.id):
-            swept.candidates.save(sweep_path(self, dataset.id))
-            study = Study(self, self.open_study(dataset.id, **setup))
+        setup, options = _setup_apart({**arguments})
+        swept = Sweep(classifier, features, labels, self.progress, **options)
+        details = swept.details | {"name": setup.get("name"), "quiet": USUAL_IN_A_SWEEP}
+        with self.uploaded(swept.labels, swept.predictions, **details) as dataset_id:
+            swept.candidates.save(self.sweep_path(dataset_id))
+            study = Study(self, self.open_study(dataset_id, **setup))
         study.left_out = swept.left_out
         return study
 
     def resume(self, study: str) -> Study:
-        """A study that was opened earlier: by its id, or else the newest of that name."""
+        """A study that was opened earlier: by its id, or by a name that no other study has."""
         try:
             return Study(self, self.get_study_summary(study))
         except NotFound:
-            for summary in self.list_studies():
-                if summary.name == study:
-                    return Study(self, summary)
-        raise NotFound(f"No study at {self.url} has the id or the name {study!r}.")
+            named = [each for each in self.list_studies() if each.name == study]
+        if not named:
+            raise NotFound(f"No study at {self.url} has the id or the name {study!r}.")
+        if len(named) > 1:
+            listed = "; ".join(
+                f"{each.id} (opened {each.created_at:%Y-%m-%d %H:%M} UTC, {each.counted} counted)"
+                for each in named
+            )
+            raise Conflict(f"{len(named)} studies are named {study!r}. Give one's id: {listed}.")
+        return Study(self, named[0])
 
     def close(self) -> None:
         """Close the connections, and stop using the local service. That happens at exit, too."""
-        self._connection.close()
+        super().close()
         if self._local:
             self._local.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def __repr__(self) -> str:
         return f"Client({self.url!r})"
@@ -175,13 +156,19 @@ def _local_service(data_dir: Path, share: bool | str) -> "LocalService":
             "The service does not run on Windows. Start it in WSL, in a container or on a server, "
             "and pass its address and key."
         )
-    from hedgemeter.client.local.service import LocalService
+    from hedgemeter.client.local import LocalService
 
     return LocalService(data_dir, share)
 
 
-def _setup_apart(arguments: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """The arguments that are in `StudySetup`, and the others."""
-    setup = {k: v for k, v in arguments.items() if k in StudySetup.__annotations__}
-    others = {k: v for k, v in arguments.items() if k not in setup}
-    return without_none(setup), others
+def _setup_apart(arguments: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The arguments that open the study, with any `Limits` among its options; and the others."""
+    setup, limits = (
+        without_none({name: arguments.pop(name, None) for name in kind.__annotations__})
+        for kind in (StudySetup, Limits)
+    )
+    if limits:
+        given = setup.get("options", {})
+        given = msgspec.to_builtins(given) if isinstance(given, msgspec.Struct) else given
+        setup["options"] = {**given, **limits}
+    return setup, arguments

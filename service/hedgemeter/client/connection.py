@@ -1,31 +1,32 @@
 """Calls over HTTP: sent again where that is safe, and turned into values or typed errors."""
 
 import logging
-import os
 import random
+import sys
 import time
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
 from http import HTTPStatus
 from itertools import count
-from typing import IO, Any, NamedTuple, TypedDict, TypeVar, Unpack
+from typing import IO, Any, NoReturn, Self, TypeVar, cast
 from urllib.parse import quote
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 import msgspec
+from tqdm import tqdm
 
 from hedgemeter import errors
-from hedgemeter.client.errors import Unauthorized, UnexpectedReply
-from hedgemeter.client.progress import MeteredBody, progress_bar
-from hedgemeter.client.values import as_json, without_none
+from hedgemeter.class_names import class_name
 
 T = TypeVar("T")
 
 JSON = "application/json"
 PARQUET = "application/vnd.apache.parquet"
+PAGE_SIZE = 500
 BLOCK_BYTES = 2**20
+QUIET_SECONDS = 1
+"""What ends sooner shows no progress bar."""
 CONNECT_SECONDS = 5
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 30
@@ -35,6 +36,18 @@ PASSING = {
     HTTPStatus.SERVICE_UNAVAILABLE,
     HTTPStatus.GATEWAY_TIMEOUT,
 }
+
+logger = logging.getLogger("hedgemeter")
+
+
+class Unauthorized(errors.HedgemeterError):
+    """The key is missing or wrong, or may not make this call."""
+
+
+class UnexpectedReply(errors.HedgemeterError):
+    """The reply is not one that this client knows: a fault in the service, or another server's."""
+
+
 INVALID: dict[int, type[errors.InvalidInput]] = {
     HTTPStatus.BAD_REQUEST: errors.InvalidInput,
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE: errors.TooLarge,
@@ -48,34 +61,13 @@ REFUSED: dict[int, type[errors.HedgemeterError]] = {
     HTTPStatus.CONFLICT: errors.Conflict,
 }
 
-logger = logging.getLogger("hedgemeter")
 
-
-class Problem(msgspec.Struct):
+class _Problem(msgspec.Struct):
     """The parts of a problem reply that an exception keeps."""
 
     detail: str
     field: str | None = None
     row: int | None = None
-
-
-class File(NamedTuple):
-    """A user's file, sent in a form under its name; or else Parquet, which can be the body."""
-
-    content: IO[bytes]
-    name: str | None = None
-
-
-class Details(TypedDict, total=False):
-    """What only some calls have."""
-
-    body: Any
-    """It is sent as JSON."""
-    file: File
-    form: Mapping[str, str] | None
-    """Fields to send beside the file."""
-    within: float | None
-    """Seconds for a single attempt, in place of the usual timeout and retries."""
 
 
 class Connection:
@@ -84,36 +76,93 @@ class Connection:
     Every call is safe to send again: a POST carries an `Idempotency-Key` that its attempts share.
     """
 
+    is_local = False
+    """Whether the service is on this machine, and stops with its last user."""
+
     def __init__(
         self,
         url: str,
         key: str | None,
-        *,
         timeout: float,
         retries: int,
-        progress: bool,
+        progress: bool | None,
         transport: httpx.BaseTransport | None,
     ) -> None:
         self.url = _checked_url(url)
-        self.progress = progress
+        is_watched = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+        self.progress = is_watched if progress is None else progress
         self._retries = retries
         self._http = httpx.Client(
             base_url=self.url,
             headers=_authorization(key),
             timeout=httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
-            transport=transport,
+            transport=transport or _transport_to(httpx.URL(self.url)),
         )
 
-    def call(
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _get(self, reply: type[T], /, *parts: str, **query: Any) -> T:
+        return self._call(reply, "GET", *parts, query=query)
+
+    def _post(self, reply: type[T], /, *parts: str, **body: Any) -> T:
+        return self._call(reply, "POST", *parts, body=body)
+
+    def _patch(self, reply: type[T], /, *parts: str, **body: Any) -> T:
+        return self._call(reply, "PATCH", *parts, body=body)
+
+    def _delete(self, *parts: str, **query: Any) -> None:
+        self._call(str, "DELETE", *parts, query=query)
+
+    def _every(self, page_type: type[Any], *parts: str, **query: Any) -> Iterator[Any]:
+        """The items of a list, fetched a page at a time. They are a page's first field."""
+        after = ""
+        while after is not None:
+            page = self._get(page_type, *parts, after=after or None, limit=PAGE_SIZE, **query)
+            yield from getattr(page, page.__struct_fields__[0])
+            after = page.next
+
+    def _call(
         self,
         reply: type[T],
         method: str,
-        path: str,
+        *parts: str,
         query: Mapping[str, Any] | None = None,
-        **details: Unpack[Details],
+        body: Any = None,
+        file: tuple[str, IO[bytes]] | bytes | None = None,
+        form: Mapping[str, str] | None = None,
+        within: float | None = None,
     ) -> T:
-        """The reply as an instance of `reply`, less any field that it does not have."""
-        response = self.send(method, path, query, **details)
+        """The reply as an instance of `reply`, less any field that it does not have.
+
+        Args:
+            parts: The segments of the path under /v1.
+            query: Its parameters that are None are left out.
+            body: It is sent as JSON.
+            file: A file's name and content, or else Parquet.
+            form: Fields to send beside the file.
+            within: Seconds for a single attempt, in place of the usual timeout and retries.
+        """
+        request = self._http.build_request(
+            method,
+            path := _path(parts),
+            params={name: _parameter(name, v) for name, v in without_none(query or {}).items()},
+            timeout=within or self._http.timeout,
+            **_payload(body, file, form),
+        )
+        if method == "POST":
+            request.headers["Idempotency-Key"] = str(uuid.uuid4())
+        if file and self.progress:
+            request = _metered(request)
+        response = self._attempts(request, 0 if within else self._retries)
+        if reply is str:
+            return cast(T, response.text)
         try:
             return msgspec.json.decode(response.content, type=reply)
         except msgspec.DecodeError as error:
@@ -121,30 +170,6 @@ class Connection:
                 f"The reply to {method} {path} cannot be read ({error}). Check that {self.url} is "
                 "Hedgemeter's address, and that this package is as new as the service."
             ) from None
-
-    def send(
-        self,
-        method: str,
-        path: str,
-        query: Mapping[str, Any] | None = None,
-        **details: Unpack[Details],
-    ) -> httpx.Response:
-        """A successful response. Parameters of the query that are None are left out."""
-        within = details.get("within")
-        request = self._http.build_request(
-            method,
-            path,
-            params=without_none(query or {}),
-            timeout=within or self._http.timeout,
-            **_payload(details),
-        )
-        if method == "POST":
-            request.headers["Idempotency-Key"] = str(uuid.uuid4())
-        with self._metered(request) if "file" in details else nullcontext():
-            return self._attempts(request, 0 if within else self._retries)
-
-    def close(self) -> None:
-        self._http.close()
 
     def _attempts(self, request: httpx.Request, retries: int) -> httpx.Response:
         for attempt in count():
@@ -172,46 +197,94 @@ class Connection:
             time.sleep(pause)
         raise errors.Unavailable(problem)
 
-    @contextmanager
-    def _metered(self, request: httpx.Request) -> Iterator[None]:
-        assert isinstance(request.stream, httpx.SyncByteStream)
-        size = int(request.headers["Content-Length"])
-        with progress_bar(self.progress, "Uploading", size, unit="B", unit_scale=True) as bar:
-            request.stream = MeteredBody(request.stream, bar)
-            yield
+
+def progress_bar(shown: bool, title: str, total: int, **style: Any) -> "tqdm[NoReturn]":
+    return tqdm(
+        desc=title, total=total, disable=not shown, delay=QUIET_SECONDS, leave=False, **style
+    )
 
 
-def path_of(*parts: str) -> str:
+class _MeteredBody(httpx.SyncByteStream):
+    """A request's body that moves a progress bar in each attempt to send it."""
+
+    def __init__(self, request: httpx.Request) -> None:
+        self._parts = cast(Iterable[bytes], request.stream)
+        self._size = int(request.headers["Content-Length"])
+
+    def __iter__(self) -> Iterator[bytes]:
+        with progress_bar(True, "Uploading", self._size, unit="B", unit_scale=True) as bar:
+            for part in self._parts:
+                for start in range(0, len(part), BLOCK_BYTES):
+                    yield (block := part[start : start + BLOCK_BYTES])
+                    bar.update(len(block))
+
+
+def _metered(request: httpx.Request) -> httpx.Request:
+    kept: dict[str, Any] = {"headers": request.headers, "extensions": request.extensions}
+    return httpx.Request(request.method, request.url, stream=_MeteredBody(request), **kept)
+
+
+def without_none(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def as_json(value: Any) -> bytes:
+    """Python's and numpy's values, as the service takes them."""
+    return msgspec.json.encode(_with_text_keys(value), enc_hook=_plain)
+
+
+def _with_text_keys(value: Any) -> Any:
+    """Costs and floors are keyed by class, which may be of any type."""
+    if not isinstance(value, Mapping):
+        return value
+    return {k if type(k) is str else class_name(k): _with_text_keys(v) for k, v in value.items()}
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, range):
+        return list(value)
+    raise errors.InvalidInput(f"A {type(value).__name__} cannot be sent as JSON.")
+
+
+def _path(parts: tuple[str, ...]) -> str:
     """A path under /v1. Each part stays one segment, whatever it holds."""
     if not all(isinstance(part, str) and part.strip(".") for part in parts):
         raise errors.InvalidInput("An id is empty or is not text. Pass the record's `id`.", "id")
     return "/v1/" + "/".join(quote(part, safe="") for part in parts)
 
 
-def _payload(details: Details) -> dict[str, Any]:
+def _parameter(name: str, value: Any) -> Any:
+    """A value as a query string has it: `models` with commas, and other collections as JSON."""
+    if isinstance(value, str | int | float):
+        return value
+    return ",".join(value) if name == "models" else as_json(value).decode()
+
+
+def _payload(body: Any, file: Any, form: Mapping[str, str] | None) -> dict[str, Any]:
     """httpx's arguments for a call's body."""
-    if "body" in details:
-        return {"content": as_json(details["body"]), "headers": {"Content-Type": JSON}}
-    if "file" not in details:
-        return {}
-    (content, name), form = details["file"], details.get("form")
-    if name or form:
-        part = name or "arrays.parquet", content, "application/octet-stream"
-        return {"files": {"file": part}, "data": form}
-    size = content.seek(0, os.SEEK_END)
-    headers = {"Content-Type": PARQUET, "Content-Length": str(size)}
-    return {"content": _Blocks(content), "headers": headers}
+    if file is None:
+        return {} if body is None else {"content": as_json(body), "headers": {"Content-Type": JSON}}
+    if isinstance(file, bytes) and not form:
+        return {"content": file, "headers": {"Content-Type": PARQUET}}
+    name, content = ("arrays.parquet", file) if isinstance(file, bytes) else file
+    return {"files": {"file": (name, content, "application/octet-stream")}, "data": form}
 
 
-class _Blocks:
-    """A file's content, from its start each time that it is sent."""
-
-    def __init__(self, content: IO[bytes]) -> None:
-        self._content = content
-
-    def __iter__(self) -> Iterator[bytes]:
-        self._content.seek(0)
-        return iter(partial(self._content.read, BLOCK_BYTES), b"")
+def _transport_to(url: httpx.URL) -> httpx.HTTPTransport:
+    """Through the environment's proxy, if any. httpx itself fails on `NO_PROXY=fd00::/8`."""
+    proxies = getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or proxy_bypass(url.netloc.decode()) or proxy_bypass(url.host):
+        return httpx.HTTPTransport()
+    try:
+        return httpx.HTTPTransport(proxy=proxy if "://" in proxy else f"http://{proxy}")
+    except (httpx.InvalidURL, ValueError, ImportError):  # Not quoted: it may hold a password.
+        raise errors.Misconfigured(
+            f"The environment's proxy cannot be used. Correct it, or add {url.host} to NO_PROXY. "
+            "A SOCKS proxy needs `pip install socksio`."
+        ) from None
 
 
 def _checked_url(url: str) -> str:
@@ -243,7 +316,7 @@ def _retry_after(response: httpx.Response) -> float | None:
 def _error(response: httpx.Response) -> errors.HedgemeterError:
     status = response.status_code
     try:
-        problem = msgspec.json.decode(response.content, type=Problem)
+        problem = msgspec.json.decode(response.content, type=_Problem)
     except msgspec.DecodeError:
         moved = f", and points to {response.headers['Location']}" if response.next_request else ""
         return UnexpectedReply(

@@ -3,34 +3,54 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from importlib.util import find_spec
 from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from urllib.parse import quote
 
-from hedgemeter.client import notebook, prose
-from hedgemeter.client.errors import TimedOut
-from hedgemeter.client.notebook import Advice, Table
-from hedgemeter.client.operations.studies import Description
-from hedgemeter.client.progress import progress_bar
+from hedgemeter.client import presentation
+from hedgemeter.client.connection import logger, progress_bar
+from hedgemeter.client.operations import Operations, StudySetup
+from hedgemeter.client.presentation import TAILORED, Advice, Table
 from hedgemeter.client.uploads import DataOptions
-from hedgemeter.errors import Conflict, InvalidInput, Misconfigured, Unavailable
+from hedgemeter.errors import (
+    Conflict,
+    HedgemeterError,
+    InvalidInput,
+    Misconfigured,
+    NotFound,
+    Unavailable,
+)
 from hedgemeter.schemas import studies
-from hedgemeter.schemas.studies import StudyMember, StudySummary
+from hedgemeter.schemas.studies import (
+    AdoptedDecision,
+    DecisionSummary,
+    HistoryEntry,
+    StudyMember,
+    StudySummary,
+)
 
 if TYPE_CHECKING:
-    from hedgemeter.client.client import Client
+    from hedgemeter import Rule
     from hedgemeter.client.sweep.predictor import Predictor
 
 DEPLOYED = "deployed"
-SWEEP_EXTRA = ("cloudpickle", "crepes", "mapie")
+USUAL_IN_A_SWEEP = ("large_sets", "many_empty_sets")
+"""The warnings that a low or a high level earns, through no mistake of the caller's."""
 SHORTEST_POLL_SECONDS = 0.1
 LONGEST_POLL_SECONDS = 3
 POLL_TIMEOUT_SECONDS = 10
 
 
+class TimedOut(HedgemeterError, TimeoutError):
+    """Too few people answered in the time that was allowed. The study goes on."""
+
+
 class SweepOptions(TypedDict, total=False):
+    classes: Any
+    """With scores in place of a classifier: the class of each column."""
+    logits: bool
+    """Whether those scores are logits, and not probabilities."""
     levels: Sequence[float]
     """Confidence levels. By default 0.8, 0.9, 0.95, 0.98 and 0.99."""
     methods: Sequence[str]
@@ -41,10 +61,41 @@ class SweepOptions(TypedDict, total=False):
     """Of the split, and of the methods that draw random numbers as they calibrate."""
 
 
+class Workspace(Operations):
+    """A service, and the folder on this machine in which sweeps keep their classifiers."""
+
+    data_dir: Path
+
+    def sweep_path(self, dataset_id: str) -> Path:
+        return self.data_dir / "sweeps" / f"{quote(dataset_id, safe='')}.pickle"
+
+    @contextmanager
+    def uploaded(
+        self, labels: Any, predictions: Any, quiet: Sequence[str] = (), **details: Any
+    ) -> Iterator[str]:
+        """The id of a new data set, which goes again if what it was uploaded for is refused."""
+        dataset = self.upload_dataset(labels, predictions, **details)
+        for notice in dataset.warnings:
+            if notice.code not in quiet:
+                logger.warning("%s", notice.message)
+        try:
+            yield dataset.id
+        except (InvalidInput, Conflict, Misconfigured):
+            self.discard(dataset.id)
+            raise
+
+    def discard(self, dataset_id: str) -> None:
+        """Delete a data set and its sweep, unless something still uses them."""
+        with suppress(Conflict, FileNotFoundError, NotADirectoryError):
+            with suppress(NotFound):
+                self.delete_dataset(dataset_id)
+            self.sweep_path(dataset_id).unlink()
+
+
 class Study:
     """A study on a service. Its fields are as of opening it, and its methods ask the service."""
 
-    def __init__(self, client: "Client", summary: StudySummary) -> None:
+    def __init__(self, client: Workspace, summary: StudySummary) -> None:
         self.client = client
         self.id = summary.id
         self.name = summary.name
@@ -82,7 +133,7 @@ class Study:
                 except Unavailable as error:
                     state = str(error)
                 else:
-                    state = prose.turnout(summary)
+                    state = presentation.turnout(summary)
                     bar.n = summary.counted
                 bar.set_postfix_str(state, refresh=False)
                 bar.update(0)
@@ -99,7 +150,47 @@ class Study:
         """How many rows of each class the models miss: by default the winner and the runner-up."""
         if not models and (best := self.client.get_study_summary(self.id).recommendation):
             models = (best.model, *(rival.model for rival in best.rivals[:1]))
-        return notebook.misses(self.client.describe_study_classes(self.id), models)
+        return presentation.misses(self.client.describe_study_classes(self.id), models)
+
+    def adopt(self, note: str | None = None, *, model: str | None = None) -> AdoptedDecision:
+        """Record today's advice as the decision, which later answers do not change.
+
+        Pass the `model` that you were advised, to get a `Conflict` if the advice has changed.
+        """
+        return self.client.adopt_decision(self.id, note=note, model=model)
+
+    def decisions(self) -> list[DecisionSummary]:
+        """What has been adopted, newest first."""
+        return self.client.list_decisions(self.id)
+
+    def history(self) -> list[HistoryEntry]:
+        """What owners have done to the study, newest first."""
+        return list(self.client.get_history(self.id))
+
+    def rule(self, *, adopted: bool = True) -> "Rule":
+        """The rule that was adopted; before that, or with `adopted=False`, today's."""
+        if adopted and (decision := self.client.get_study_summary(self.id).adopted):
+            return self.client.get_decision_rule(self.id, decision.id)
+        return self.client.get_study_rule(self.id)
+
+    def predictor(
+        self, model: str | None = None, *, calibration: tuple[Any, Any] | None = None
+    ) -> "Predictor":
+        """What was adopted in a study that `Client.sweep` opened; before that, today's advice.
+
+        Args:
+            model: Another candidate. `tailored` is the rule for the answers as they are today.
+            calibration: Features and labels on which to calibrate it again. Choosing favours a
+                conformal method that was lucky, so only unseen rows make its guarantee exact.
+        """
+        from hedgemeter.client.sweep.predictor import Candidates
+
+        decision = None if model else self.client.get_study_summary(self.id).adopted
+        candidates = Candidates.load(self.client.sweep_path((decision or self).dataset_id))
+        model = model or (decision or self.result()).model
+        if model == TAILORED or (decision and decision.has_rule):
+            return candidates.tailored(self.rule(adopted=bool(decision)), calibration)
+        return candidates.predictor(model, calibration)
 
     def check(
         self,
@@ -107,103 +198,91 @@ class Study:
         predictions: Any = None,
         *,
         incumbent: str | None = None,
+        adopt: bool = False,
         **reading: Unpack[DataOptions],
     ) -> Advice:
         """Judge new models, given as to `Client.study`, by the answers that the panel gave.
 
-        `incumbent` names the one among them that is deployed. The upload is deleted again unless
-        the result advises a follow-up.
+        The upload is deleted again, unless a follow-up is advised or a decision is adopted.
+
+        Args:
+            incumbent: The one among them that is deployed. By default it is the adopted one.
+            adopt: Whether to adopt the advice, if that is to switch.
         """
-        self.result()  # If nobody counts, that is said before a long upload.
-        dataset = self.client.upload_dataset(labels, predictions, **reading)
-        with discarding(self.client, dataset.id):
-            result = self.client.get_study_recommendation(
-                self.id, dataset_id=dataset.id, incumbent=incumbent
-            )
-        if not result.follow_up_advised:
-            self.client.delete_dataset(dataset.id)
-        return result
-
-    def follow_up(self, result: Advice, **changes: Unpack[Description]) -> "Study":
-        """Ask the panel about the models of a check. Each member has a `respondent_url`."""
-        return Study(self.client, self.client.open_follow_up(self.id, result.dataset_id, **changes))
-
-    def predictor(
-        self, model: str | None = None, *, calibration: tuple[Any, Any] | None = None
-    ) -> "Predictor":
-        """The winner of a study that `Client.sweep` opened, or the candidate named `model`.
-
-        Its sets are the ones that people compared. Choosing favours a candidate whose calibration
-        was lucky, so the winner's coverage guarantee is approximate. To make it exact, pass
-        features and labels that nothing has seen as `calibration`.
-        """
-        require_sweep_extra()
-        from hedgemeter.client.sweep.candidates import Candidates
-
-        candidates = Candidates.load(sweep_path(self.client, self.dataset_id))
-        return candidates.predictor(model or self.result().model, calibration)
+        with self._judging(labels, predictions, incumbent, adopt, **reading) as result:
+            return result
 
     def recheck(
         self,
         classifier: Any,
-        features: Any,
-        labels: Any,
+        features: Any = None,
+        labels: Any = None,
         *,
-        deployed: "Predictor",
+        deployed: Any = None,
+        adopt: bool = False,
         **options: Unpack[SweepOptions],
     ) -> tuple[Advice, "Predictor"]:
-        """Sweep a retrained classifier, and judge it against `deployed` with no new question.
+        """Refit the rule and the sweep for a retrained classifier, from the stored answers.
 
-        Neither may have seen the rows. The predictor that is returned is the new winner if it is
-        better beyond sampling noise, and otherwise `deployed`.
+        The predictor that is returned is the new winner if it beats the deployed one beyond
+        sampling noise, and otherwise the deployed one. Neither may have seen the rows.
+
+        Args:
+            deployed: The predictor in use; by default `predictor()`. With scores in place of a
+                classifier, pass its sets for the same rows.
+            adopt: Whether to adopt the advice, if that is to switch.
         """
-        require_sweep_extra()
-        from hedgemeter.client.sweep.run import sweep
+        from hedgemeter.client.sweep.run import Sweep
 
-        swept = sweep(classifier, features, labels, self.client.progress, **options)
-        sets = {DEPLOYED: swept.sets_of(deployed, features)} | swept.predictions
-        result = self.check(swept.labels, sets, incumbent=DEPLOYED, **swept.details)
-        if result.follow_up_advised:
-            swept.candidates.save(sweep_path(self.client, result.dataset_id))
-        return result, swept.candidates.predictor(result.model) if result.switch else deployed
+        deployed = self.predictor() if deployed is None else deployed
+        swept = Sweep(classifier, features, labels, self.client.progress, **options)
+        sets = {DEPLOYED: swept.sets_of(deployed)} | swept.predictions
+        details = swept.details | {"quiet": USUAL_IN_A_SWEEP}
+        with self._judging(swept.labels, sets, DEPLOYED, adopt, **details) as result:
+            swept.candidates.save(self.client.sweep_path(result.dataset_id))
+            if not result.switch:
+                return result, deployed
+            if result.model != TAILORED:
+                return result, swept.candidates.predictor(result.model)
+            rule = self.client.get_study_rule(self.id, dataset_id=result.dataset_id)
+            return result, swept.candidates.tailored(rule)
 
-    def delete(self) -> None:
-        """Delete the study and its answers; also its data set and sweep, unless others use them."""
-        self.client.delete_study(self.id)
-        with suppress(Conflict):
-            _discard(self.client, self.dataset_id)
+    def follow_up(self, result: Advice, **changes: Unpack[StudySetup]) -> "Study":
+        """Ask the panel about the models of a check. Each member has a `respondent_url`."""
+        opened = self.client.open_follow_up(
+            self.id, result.dataset_id, incumbent=result.incumbent or "", **changes
+        )
+        return Study(self.client, opened)
+
+    def delete(self, *, with_follow_ups: bool | None = None) -> None:
+        """Delete the study and its answers; also its data sets and sweeps, unless others use them.
+
+        If it has follow-ups, say whether they go too.
+        """
+        later = map(self.client.get_study_summary, self.status().follow_ups)
+        dataset_ids = [each.dataset_id for each in later]
+        dataset_ids += [self.dataset_id, *(each.dataset_id for each in self.decisions())]
+        self.client.delete_study(self.id, with_follow_ups=with_follow_ups)
+        for dataset_id in set(dataset_ids):
+            self.client.discard(dataset_id)
+
+    @contextmanager
+    def _judging(
+        self, labels: Any, predictions: Any, incumbent: str | None, adopt: bool, **details: Any
+    ) -> Iterator[Advice]:
+        """The advice on an upload, which is there at least until the block ends."""
+        self.result()  # If nobody counts, that is said before a long upload.
+        with self.client.uploaded(labels, predictions, **details) as dataset_id:
+            judged = {"dataset_id": dataset_id, "incumbent": incumbent}
+            yield (result := self.client.get_study_recommendation(self.id, **judged))
+            if adopt and result.switch:
+                self.client.adopt_decision(self.id, model=result.model, **judged)
+            elif not result.follow_up_advised:
+                self.client.discard(dataset_id)
 
     def __repr__(self) -> str:
         return f"Study(id={self.id!r}, name={self.name!r})"
 
     def _repr_html_(self) -> str:
         dataset = self.client.get_study_dataset(self.id)
-        return notebook.study(self.status(), dataset, self.left_out, self.client.is_local)
-
-
-def sweep_path(client: "Client", dataset_id: str) -> Path:
-    """The pickle in which a sweep keeps its candidates, the classifier included."""
-    return client.data_dir / "sweeps" / f"{quote(dataset_id, safe='')}.pickle"
-
-
-@contextmanager
-def discarding(client: "Client", dataset_id: str) -> Iterator[None]:
-    """Delete a new data set again if what it was uploaded for is refused."""
-    try:
-        yield
-    except (InvalidInput, Conflict, Misconfigured):
-        _discard(client, dataset_id)
-        raise
-
-
-def _discard(client: "Client", dataset_id: str) -> None:
-    client.delete_dataset(dataset_id)
-    with suppress(FileNotFoundError, NotADirectoryError):
-        sweep_path(client, dataset_id).unlink()
-
-
-def require_sweep_extra() -> None:
-    if missing := [name for name in SWEEP_EXTRA if find_spec(name) is None]:
-        raise Misconfigured(
-            f"A sweep needs the extra `sweep`. Add it, or run `pip install {' '.join(missing)}`."
-        )
+        return presentation.study_html(self.status(), dataset, self.left_out, self.client.is_local)

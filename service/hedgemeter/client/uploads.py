@@ -3,25 +3,23 @@
 import csv
 import io
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import IO, Any, TypedDict
 
-from hedgemeter.client.connection import File
-from hedgemeter.client.values import without_none
+from hedgemeter.client.connection import without_none
 from hedgemeter.errors import InvalidInput
 
 ARRAYS_ONLY = {"ids"}
-TABLES_ONLY = {"label", "id", "models", "logits", "ignore", "separator", "encoding", "sheet"}
+TABLES_ONLY = {"label", "id", "models", "ignore", "separator", "encoding", "sheet"}
 
 
 class DataOptions(TypedDict, total=False):
     """What a test set does not say of itself.
 
     With a file, or a data frame that has the labels too, these are the upload's query parameters:
-    `probabilities` and `display` then name columns.
+    `probabilities`, `logits` and `display` then name columns.
     """
 
     classes: Any
@@ -30,6 +28,8 @@ class DataOptions(TypedDict, total=False):
     """The confidence levels along the last axis of MAPIE's masks; or each model's, by name."""
     probabilities: Any
     """(n, K), as from `predict_proba`."""
+    logits: Any
+    """(n, K), in place of `probabilities`."""
     display: Any
     """What respondents see of each row: a data frame, an array or texts."""
     ids: Any
@@ -37,21 +37,20 @@ class DataOptions(TypedDict, total=False):
     label: str
     id: str
     models: Any
-    logits: Any
     ignore: Any
     separator: str
     encoding: str
     sheet: str
 
 
-class Upload(NamedTuple):
-    file: File
-    query: dict[str, Any]
-
-
 @contextmanager
-def prepared(data: Any, predictions: Any, options: DataOptions) -> Iterator[Upload]:
-    """`data` is a file's path, a data frame with labels and predictions, or the labels alone."""
+def prepared(
+    data: Any, predictions: Any, options: DataOptions
+) -> Iterator[tuple[tuple[str, IO[bytes]] | bytes, dict[str, Any]]]:
+    """The file to send, and the query that says how to read it.
+
+    `data` is a file's path, a data frame with labels and predictions, or the labels alone.
+    """
     if unknown := options.keys() - DataOptions.__annotations__:
         raise TypeError(f"There is no argument {min(unknown)!r}.")
     given = without_none(options)
@@ -63,21 +62,18 @@ def prepared(data: Any, predictions: Any, options: DataOptions) -> Iterator[Uplo
         if not (path := Path(data).expanduser()).is_file():
             raise InvalidInput(f"There is no file {path}. Pass a file's path, or labels.", "labels")
         with path.open("rb") as content:
-            yield Upload(File(content, path.name), _query(given))
+            yield (path.name, content), _query(given)
         return
 
     # numpy and pyarrow are slow to load, and commands need neither.
-    from hedgemeter.client.arrays import columns, table
+    from hedgemeter.client import arrays, columns
 
     if predictions is None and columns.is_table(data) and data.shape[1] > 1:
-        arrow, query = table.from_frame(data), _query(given)
+        table, query = arrays.from_frame(data), _query(given)
     else:
         _refuse(given, TABLES_ONLY, "a file or a whole data frame")
-        arrow, query = table.from_arrays(data, predictions, **given)
-    with tempfile.TemporaryFile() as content:
-        table.write(arrow, content)
-        content.seek(0)
-        yield Upload(File(content), query)
+        table, query = arrays.from_arrays(data, predictions, **given)
+    yield arrays.as_parquet(table), query
 
 
 def _query(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""From a fitted classifier to candidates that can be deployed. It needs the extra `sweep`."""
+"""From a classifier, or its scores, to candidates that people compare and that can be deployed."""

@@ -1,60 +1,167 @@
-"""A candidate, ready to deploy."""
+"""What a sweep keeps on the user's machine, and the predictors that are made from it."""
 
+import io
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
-from operator import methodcaller
+from functools import lru_cache, partial
+from operator import eq, methodcaller
 from os import PathLike
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, Self
+from types import MethodType, SimpleNamespace
+from typing import TYPE_CHECKING, Any, Self
 
+import cloudpickle
 import numpy as np
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, normalize
 
-from hedgemeter.client.sweep.methods import Rule
+import hedgemeter
+from hedgemeter.client.presentation import TAILORED
+from hedgemeter.client.sweep.held_out import HeldOut
+from hedgemeter.errors import InvalidInput, Misconfigured, NotFound
 
-# MAPIE refuses probabilities whose sum is off by float32's rounding.
-TIDYING: Rule = [partial(np.asarray, dtype=np.float64), partial(normalize, norm="l1")]
+if TYPE_CHECKING:
+    from hedgemeter import Rule
+    from hedgemeter.client.sweep.conformal import Steps
+
+OWN_PREDICT = "own_predict"
 
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """A classifier with one calibrated conformal method.
+    """A classifier with the tailored rule, or with one calibrated conformal method.
 
-    Pickled by any library, it becomes a plain namespace with the same fields, which needs only
-    scikit-learn, MAPIE or crepes, and whatever the classifier needs.
+    Pickled by any library, it becomes a plain namespace with the same fields, which loads where
+    Hedgemeter is not installed.
     """
 
     name: str
     level: float | None
-    """The confidence level. None for `precise`, the most likely class."""
+    """The confidence level of a conformal method."""
     classes_: np.ndarray = field(repr=False)
     predict_set: Callable[[Any], np.ndarray] = field(repr=False)
     """From n rows to an (n, K) mask, whose columns are `classes_`."""
     predict: Callable[[Any], list[list[Any]]] = field(repr=False)
     """From n rows to n lists of classes."""
-
-    @classmethod
-    def of(cls, classifier: Any, name: str, level: float | None, rule: Rule) -> Self:
-        classes = np.asarray(classifier.classes_)
-        to_mask = [classifier.predict_proba, *TIDYING, *rule]
-        to_arrays = [*to_mask, partial(map, classes.__getitem__)]
-        to_lists = [*to_arrays, partial(map, methodcaller("tolist")), list]
-        return cls(name, level, classes, chained(to_mask), chained(to_lists))
+    rule: "Rule | None" = field(default=None, repr=False)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a file that `pickle.load` or `joblib.load` reads."""
-        Path(path).write_bytes(pickle.dumps(self))
+        Path(path).write_bytes(self._pickled())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SimpleNamespace, (), vars(self)
+        return pickle.loads, (self._pickled(),)
+
+    def _pickled(self) -> bytes:
+        """With the code of the rule, and of any function that the user's script has defined."""
+        cloudpickle.register_pickle_by_value(hedgemeter)
+        try:
+            _Pickler(file := io.BytesIO()).dump(SimpleNamespace(**vars(self)))
+            return file.getvalue()
+        finally:
+            cloudpickle.unregister_pickle_by_value(hedgemeter)
 
 
-def chained(functions: Rule) -> Callable[[Any], Any]:
-    """The functions as one. A pipeline, unlike a closure, is pickled without any code."""
-    pipeline = make_pipeline(*map(FunctionTransformer, functions)).set_output(transform="default")
-    transform: Callable[[Any], Any] = pipeline.transform
-    return transform
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """It writes methods and namespaces as pickle does, so that only code needs cloudpickle."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, MethodType):
+            return value.__reduce__()
+        if hasattr(value, "cache_clear") and value.__module__.startswith("hedgemeter."):
+            return lru_cache, (value.__wrapped__,)  # cloudpickle would only name it.
+        return NotImplemented if value is SimpleNamespace else super().reducer_override(value)
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """What a sweep made. Its file names no class of this package, so later releases read it."""
+
+    classifier: Any
+    """None if the sweep was given scores, which its predictors then take in place of features."""
+    seed: int
+    rules: dict[str, tuple[str, float | None, "Steps"]]
+    """Each candidate's method and level, and its steps from probabilities to a mask."""
+    classes: Any = None
+    """The classes of those scores."""
+    logits: bool = False
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.asarray(getattr(self.classifier, "classes_", self.classes))
+
+    def tailored(self, rule: "Rule", calibration: tuple[Any, Any] | None = None) -> Predictor:
+        """The rule's predictor; with `calibration`, fitted again on those features and labels."""
+        if calibration is not None:
+            fresh = self._held_out(*calibration)
+            terms = {**rule.fitted_with, "classes": fresh.classes}
+            rule = hedgemeter.fit_rule(fresh.labels, fresh.probabilities, **terms)
+        scores = np.asarray if self.classifier is None else self.classifier.predict_proba
+        layout = {"classes": self.classes_.tolist(), "logits": self.logits}
+        return Predictor(
+            TAILORED,
+            None,
+            self.classes_,
+            lambda rows: rule.predict(scores(rows), **layout),
+            lambda rows: rule.predict_sets(scores(rows), **layout),
+            rule,
+        )
+
+    def predictor(self, name: str, calibration: tuple[Any, Any] | None = None) -> Predictor:
+        """Another candidate's; with `calibration`, calibrated again on those rows."""
+        if name not in self.rules:
+            known = ", ".join([TAILORED, *self.rules])
+            raise NotFound(f"The sweep made no {name!r}. It has {known}.")
+        from hedgemeter.client.sweep import conformal
+
+        (method, level, steps), classes = self.rules[name], self.classes_
+        if calibration is not None and level is not None:
+            fresh = self._held_out(*calibration)
+            rows = conformal.Calibration(fresh.probabilities, fresh.columns, self.seed)
+            try:
+                steps = conformal.METHODS[method](rows, level)
+            except conformal.NotApplicable as reason:
+                raise InvalidInput(f"{name} is not calibrated. {reason}", "calibration") from None
+        if method == OWN_PREDICT:
+            steps = [self.classifier.predict, np.asarray, methodcaller("reshape", -1, 1)]
+            steps += [partial(eq, classes)]
+        else:
+            scores = [] if self.classifier is None else [self.classifier.predict_proba]
+            steps = [*scores, *conformal.to_probabilities(self.logits), *steps]
+        listing: Steps = [
+            partial(map, classes.__getitem__),
+            partial(map, methodcaller("tolist")),
+            list,
+        ]
+        to_mask, to_lists = conformal.chained(steps), conformal.chained([*steps, *listing])
+        return Predictor(name, level, classes, to_mask, to_lists)
+
+    def save(self, path: Path) -> None:
+        """Keep a copy as it is now, which later training of the classifier cannot change."""
+        try:
+            for folder in (path.parent.parent, path.parent):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Unlike pickle, it takes the functions and classes that a notebook defines.
+            path.write_bytes(cloudpickle.dumps(vars(self)))
+        except OSError as error:
+            raise Misconfigured(f"Give `data_dir` a folder that can be written. {error}") from None
+        except (pickle.PicklingError, TypeError) as error:
+            raise InvalidInput(
+                f"The classifier cannot be pickled ({error}), so it could not be kept until "
+                "people have answered. Pass its probabilities in its place.",
+                "classifier",
+            ) from error
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            return cls(**pickle.loads(path.read_bytes()))
+        except FileNotFoundError:
+            raise NotFound(
+                f"There is no {path}. Only a study that `Client.sweep` opened has predictors, and "
+                "they stay on the machine that ran it: copy that file from there. `study.rule()` "
+                "works anywhere."
+            ) from None
+
+    def _held_out(self, features: Any, labels: Any) -> HeldOut:
+        source = features if self.classifier is None else self.classifier
+        return HeldOut.of(source, features, labels, self.classes, self.logits)

@@ -1,24 +1,21 @@
-"""The sweep itself: split the rows, calibrate on one part, and make sets for the other."""
+"""The sweep: calibrate conformal methods on some of the rows, and make their sets for the rest."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from hedgemeter.client.arrays.alignment import check_lengths, shared_index
-from hedgemeter.client.arrays.classes import ByClass
-from hedgemeter.client.arrays.columns import is_table, named_columns
-from hedgemeter.client.arrays.models import PRECISE, level_name
-from hedgemeter.client.arrays.table import checked_levels
-from hedgemeter.client.progress import progress_bar
-from hedgemeter.client.sweep.candidates import Candidates
-from hedgemeter.client.sweep.held_out import HeldOut, take
-from hedgemeter.client.sweep.methods import METHODS, Calibration, NotApplicable, Rule, most_likely
-from hedgemeter.client.sweep.predictor import Predictor, chained
-from hedgemeter.errors import InvalidInput
+from hedgemeter.client.arrays import PRECISE, Matrix, checked_levels, level_name
+from hedgemeter.client.columns import check_lengths, is_table, named_columns, shared_index, take
+from hedgemeter.client.connection import progress_bar
+from hedgemeter.client.sweep.held_out import HeldOut, is_classifier
+from hedgemeter.client.sweep.predictor import OWN_PREDICT, Candidates
+from hedgemeter.errors import InvalidInput, Misconfigured
 
+EXTRA = ("crepes", "mapie")
 LEVELS = (0.8, 0.9, 0.95, 0.98, 0.99)
 MOST_PAIRS = 30
 """Of a method and a level. With `precise` and a deployed model, that is the service's 32."""
@@ -27,126 +24,138 @@ BLOCK_CELLS = 2**20
 """MAPIE makes a dozen copies of what it is given."""
 
 
-@dataclass(frozen=True)
 class Sweep:
-    """Candidates, and their sets on the rows that none was calibrated on."""
+    """The candidates for a classifier or its scores, and the upload on which they are compared."""
 
-    candidates: Candidates
-    rows: np.ndarray
-    """The positions of those rows."""
-    labels: np.ndarray
-    sets: dict[str, np.ndarray]
-    details: dict[str, Any]
-    """The upload's classes, levels, ids and display."""
-    left_out: dict[str, str]
-    """Why each other pair of a method and a level is no candidate."""
+    def __init__(
+        self,
+        source: Any,
+        features: Any,
+        labels: Any,
+        progress: bool = False,
+        *,
+        classes: Any = None,
+        logits: bool = False,
+        levels: Sequence[float] = LEVELS,
+        methods: Sequence[str] | None = None,
+        display: Any = True,
+        seed: int = 0,
+    ) -> None:
+        self.left_out: dict[str, str] = {}
+        """Why each other pair of a method and a level is no candidate."""
+        if missing := [name for name in EXTRA if find_spec(name) is None]:
+            lack = f"The conformal methods need `pip install {' '.join(missing)}`."
+            if methods:
+                raise Misconfigured(lack)
+            self.left_out["conformal"] = lack
+        pairs = [] if missing else _pairs(methods, checked_levels(levels))
+        self._held_out = held_out = HeldOut.of(source, features, labels, classes, logits)
+        self._shown = _shown(features, labels, display)
+        self._calibrating = self.rows = np.arange(len(held_out.columns))
+        """The positions of the rows that are uploaded."""
+        if pairs:
+            self._calibrating, self.rows = held_out.split(seed)
+        self.labels = held_out.labels[self.rows]
+        classifier = source if is_classifier(source) else None
+        self.candidates = Candidates(classifier, seed, {}, held_out.classes, logits)
+        self._features = None if classifier is None else take(features, self.rows)
+        self.sets: dict[str, np.ndarray] = {}
+        if not missing:
+            self._calibrate(pairs, progress)
 
     @property
-    def predictions(self) -> dict[str, ByClass]:
-        """The sets with their columns named, so that an upload does not question their order."""
-        classes = self.details["classes"].tolist()
-        return {name: ByClass(mask, classes) for name, mask in self.sets.items()}
+    def predictions(self) -> dict[str, Matrix]:
+        rules, classes = self.candidates.rules, self._held_out.classes.tolist()
+        names = sorted(rules, key=lambda n: (rules[n][1] is not None, n != PRECISE, *rules[n][:2]))
+        return {name: Matrix(self.sets[name], classes) for name in names}
 
-    def sets_of(self, other: Predictor, features: Any) -> Any:
-        """Another predictor's sets on the same rows: lists, since its classes may differ."""
-        return other.predict(take(features, self.rows))
+    @property
+    def details(self) -> dict[str, Any]:
+        """The rest of the upload."""
+        held_out = self._held_out
+        return {
+            "logits" if held_out.logits else "probabilities": held_out.scores[self.rows],
+            "classes": held_out.classes,
+            "levels": {name: at for name, (_, at, _) in self.candidates.rules.items() if at},
+            "ids": held_out.ids[self.rows],
+            "display": None if self._shown is None else take(self._shown, self.rows),
+        }
 
+    def sets_of(self, deployed: Any) -> Any:
+        """The sets of a predictor, or sets for every row, on the rows that are uploaded."""
+        if not hasattr(deployed, "predict"):
+            check_lengths({"labels": self._held_out.columns, "deployed": deployed})
+            return take(deployed, self.rows)
+        if self.candidates.classifier is None:
+            raise InvalidInput(
+                "The deployed predictor needs the old classifier's scores. Pass its sets for these "
+                "rows, as in `deployed=predictor.predict(old_scores)`.",
+                "deployed",
+            )
+        return deployed.predict(self._features)
 
-def sweep(
-    classifier: Any,
-    features: Any,
-    labels: Any,
-    progress: bool,
-    *,
-    levels: Sequence[float] = LEVELS,
-    methods: Sequence[str] = tuple(METHODS),
-    display: Any = True,
-    seed: int = 0,
-) -> Sweep:
-    pairs = _pairs(methods, checked_levels(levels))
-    held_out = HeldOut.of(classifier, features, labels)
-    calibrating, rows = held_out.split(seed)
-    shown = _shown(features, labels, display)
-    calibration = Calibration(
-        held_out.probabilities[calibrating], held_out.columns[calibrating], seed
-    )
-    compared = held_out.probabilities[rows]
-    classes = np.asarray(classifier.classes_)
+    def _calibrate(self, pairs: list[tuple[str, float]], progress: bool) -> None:
+        from hedgemeter.client.sweep.conformal import METHODS, Calibration, NotApplicable, chained
 
-    precise = most_likely(len(classes))
-    rules: dict[str, tuple[str, float | None, Rule]] = {PRECISE: (PRECISE, None, precise)}
-    sets = {PRECISE: _masks(precise, compared)}
-    left_out = {}
-    with progress_bar(progress, "Calibrating", len(pairs)) as bar:
-        for method, level in pairs:
-            name = level_name(method, level)
-            try:
-                rule = METHODS[method](calibration, level)
-                sets[name] = _if_new(_masks(rule, compared), sets)
-                rules[name] = method, level, rule
-            except NotApplicable as reason:
-                left_out[name] = str(reason)
-            bar.update()
-    if len(sets) == 1:
-        raise InvalidInput(
-            f"With {len(calibrating):,} rows to calibrate on, no method gives other sets than the "
-            "most likely class or all classes. Hold out more rows, or pass other `levels`.",
-            "features",
+        candidates, rules = self.candidates, self.candidates.rules
+        probabilities, columns = self._held_out.probabilities, self._held_out.columns
+        rows = Calibration(
+            probabilities[self._calibrating], columns[self._calibrating], candidates.seed
         )
-    names = sorted(rules, key=lambda name: (name != PRECISE, *rules[name][:2]))
-    details = {
-        "classes": classes,
-        "levels": {name: level for name, (_, level, _) in rules.items() if level},
-        "ids": held_out.ids[rows],
-        "display": None if shown is None else take(shown, rows),
-    }
-    return Sweep(
-        Candidates(classifier, seed, rules),
-        rows,
-        classes[held_out.columns[rows]],
-        {name: sets[name] for name in names},
-        details,
-        left_out,
-    )
+        compared = probabilities[self.rows]
+        blocks = np.array_split(compared, -(-compared.size // BLOCK_CELLS))
+
+        one_hot = np.eye(compared.shape[1], dtype=bool)
+        rules[PRECISE] = PRECISE, None, [partial(np.argmax, axis=1), one_hot.__getitem__]
+        self.sets[PRECISE] = one_hot[compared.argmax(axis=1)]
+        # With a tuned threshold, what a model predicts is not its most likely class.
+        if callable(getattr(candidates.classifier, "predict", None)):
+            own = np.reshape(candidates.classifier.predict(self._features), (len(compared), -1))
+            mask = own[:, :1] == candidates.classes_
+            if mask.any(axis=1).all() and not np.array_equal(mask, self.sets[PRECISE]):
+                rules[OWN_PREDICT], self.sets[OWN_PREDICT] = (OWN_PREDICT, None, []), mask
+
+        with progress_bar(progress, "Calibrating", len(pairs)) as bar:
+            for method, level in pairs:
+                name = level_name(method, level)
+                try:
+                    steps = METHODS[method](rows, level)
+                    mask = np.concatenate(list(map(chained(steps), blocks)))
+                    if mask.all():
+                        raise NotApplicable("Every set holds every class.")
+                    for twin in (n for n, sets in self.sets.items() if np.array_equal(mask, sets)):
+                        raise NotApplicable(f"Its sets are those of {twin}.")
+                    rules[name], self.sets[name] = (method, level, steps), mask
+                except NotApplicable as reason:
+                    self.left_out[name] = str(reason)
+                bar.update()
 
 
-def _pairs(methods: Sequence[str], levels: list[float]) -> list[tuple[str, float]]:
+def _pairs(methods: Sequence[str] | None, levels: list[float]) -> list[tuple[str, float]]:
     """The highest level first: of two with the same sets, that one has the better guarantee."""
+    from hedgemeter.client.sweep.conformal import METHODS
+
+    methods = list(METHODS) if methods is None else methods
     if isinstance(methods, str) or not METHODS.keys() >= set(methods):
         raise InvalidInput(f"`methods` is a list of some of {', '.join(METHODS)}.", "methods")
     pairs = list(product(dict.fromkeys(methods), sorted(levels, reverse=True)))
-    if not 0 < len(pairs) <= MOST_PAIRS:
+    if len(pairs) > MOST_PAIRS:
         raise InvalidInput(
-            f"The methods and levels make {len(pairs)} candidates, and a study takes 1 to "
+            f"The methods and levels make {len(pairs)} candidates, and a study takes at most "
             f"{MOST_PAIRS}. Change `levels` or `methods`.",
             "levels",
         )
     return pairs
 
 
-def _masks(rule: Rule, probabilities: np.ndarray) -> np.ndarray:
-    blocks = np.array_split(probabilities, -(-probabilities.size // BLOCK_CELLS))
-    return np.concatenate(list(map(chained(rule), blocks)))
-
-
-def _if_new(mask: np.ndarray, earlier: Mapping[str, np.ndarray]) -> np.ndarray:
-    if mask.all():
-        raise NotApplicable("Every set holds every class.")
-    for name, other in earlier.items():
-        if np.array_equal(mask, other):
-            raise NotApplicable(f"Its sets are those of {name}.")
-    return mask
-
-
 def _shown(features: Any, labels: Any, display: Any) -> Any:
     """What respondents see of each row: by default the features, if a person could read them."""
-    if display is None or display is False:
-        return None
-    if display is True:
+    if display is True and features is not None:
         first_row: Any = features[0] if isinstance(features, list | tuple) else 0
         shape = features.shape[1:] if hasattr(features, "shape") else np.shape(first_row)
-        is_short = len(shape) <= 1 and sum(shape) <= MOST_FEATURES_SHOWN
-        return features if is_short else None
+        display = features if len(shape) <= 1 and sum(shape) <= MOST_FEATURES_SHOWN else None
+    if display is None or isinstance(display, bool):
+        return None
     is_by_column = is_table(display) or isinstance(display, Mapping)
     parts = named_columns(display, "display") if is_by_column else {"display": display}
     parts = {"labels": labels} | {f"display.{name}": part for name, part in parts.items()}

@@ -1,8 +1,8 @@
-"""The conformal methods, as MAPIE and crepes calibrate them.
+"""The conformal methods, as MAPIE and crepes calibrate them. This needs the extra `sweep`.
 
-A method turns calibration rows into a rule: functions that lead, one after another, from class
-probabilities to a mask. Every function belongs to numpy, MAPIE or crepes, so a rule can be
-unpickled without this package. No rule draws random numbers, so a row always gets the same set.
+A method turns calibration rows into steps: functions that lead, one after another, from class
+probabilities to a mask. Every function belongs to MAPIE, crepes or a library that they need, so
+steps are pickled without any code. None draws random numbers, so a row always gets the same set.
 """
 
 import warnings
@@ -16,9 +16,15 @@ import numpy as np
 from crepes import ConformalClassifier
 from crepes.extras import hinge
 from mapie.classification import SplitConformalClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, normalize
+from sklearn.utils.extmath import softmax
 
-Rule: TypeAlias = list[Callable[[Any], Any]]
+Steps: TypeAlias = list[Callable[[Any], Any]]
 
+LIFTING: Steps = [partial(np.add, 1e-6), partial(normalize, norm="l1")]
+"""MAPIE's APS and RAPS never list a class under 1e-8, which breaks their coverage wherever a
+classifier gives zeros, as trees, forests and nearest neighbours do."""
 ROUNDING = 1e-13
 """A row's probabilities differ by less from batch to batch, which must not change its set."""
 
@@ -35,11 +41,20 @@ class NotApplicable(Exception):
     """The method cannot be calibrated on these rows at this level. The message says why."""
 
 
-def most_likely(class_count: int) -> Rule:
-    return [partial(np.argmax, axis=1), partial(np.take, np.eye(class_count, dtype=bool), axis=0)]
+def to_probabilities(logits: bool) -> Steps:
+    """MAPIE refuses probabilities whose sum is off by float32's rounding."""
+    scaling = softmax if logits else partial(normalize, norm="l1")
+    return [partial(np.asarray, dtype=np.float64), scaling]
 
 
-def by_mapie(score: str, rows: Calibration, level: float) -> Rule:
+def chained(steps: Steps) -> Callable[[Any], Any]:
+    """The steps as one function. A pipeline, unlike a closure, is pickled without any code."""
+    pipeline = make_pipeline(*map(FunctionTransformer, steps)).set_output(transform="default")
+    transform: Callable[[Any], Any] = pipeline.transform
+    return transform
+
+
+def by_mapie(score: str, rows: Calibration, level: float) -> Steps:
     class_count = rows.probabilities.shape[1]
     if score != "lac" and class_count == 2:
         raise NotApplicable("MAPIE does not offer it for two classes.")
@@ -48,19 +63,21 @@ def by_mapie(score: str, rows: Calibration, level: float) -> Rule:
     identity = SimpleNamespace(
         classes_=np.arange(class_count), predict_proba=np.asarray, fit=None, predict=None
     )
+    lifting = LIFTING if score in ("aps", "raps") else []
+    probabilities = chained([np.asarray, *lifting])(rows.probabilities)
     mapie = SplitConformalClassifier(identity, level, score, random_state=rows.seed)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # That some class has few rows, or none.
-            mapie.conformalize(rows.probabilities, rows.columns)
-        mapie.predict_set(rows.probabilities[:1])  # Only now does it check the number of rows.
+            mapie.conformalize(probabilities, rows.columns)
+        mapie.predict_set(probabilities[:1])  # Only now does it check the number of rows.
     except ValueError as error:
         raise NotApplicable("There are too few calibration rows, or too few of a class.") from error
     predict_set = partial(SplitConformalClassifier.predict_set, mapie)
-    return [predict_set, itemgetter(1), partial(np.squeeze, axis=2)]
+    return [*lifting, predict_set, itemgetter(1), partial(np.squeeze, axis=2)]
 
 
-def class_conditional(rows: Calibration, level: float) -> Rule:
+def class_conditional(rows: Calibration, level: float) -> Steps:
     """The sets of crepes' class-conditional predictor, without smoothing.
 
     crepes loops in Python over rows × classes². Its verdict changes only at a calibration score,
@@ -77,7 +94,7 @@ def class_conditional(rows: Calibration, level: float) -> Rule:
     return [hinge, partial(np.greater_equal, highest + ROUNDING)]
 
 
-METHODS: dict[str, Callable[[Calibration, float], Rule]] = {
+METHODS: dict[str, Callable[[Calibration, float], Steps]] = {
     "lac": partial(by_mapie, "lac"),
     "class_conditional": class_conditional,
     "aps": partial(by_mapie, "aps"),

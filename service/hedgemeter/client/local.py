@@ -1,28 +1,37 @@
-"""Joining the local service, and starting it if this is its first user."""
+"""A service on this machine, which runs for as long as some process uses it."""
 
 import atexit
+import errno
 import fcntl
 import logging
 import os
 import random
+import socket
 import subprocess
 import sys
 import time
+import zlib
 from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 from typing import IO
 
 import httpx
+import psutil
 
-from hedgemeter.client.local import addresses, keeper
+from hedgemeter.client import local_server
 from hedgemeter.errors import Misconfigured, Unavailable
 
 START_SECONDS = 120
 STOP_SECONDS = 5
 POLL_SECONDS = 0.02
-FOR_A_DEPLOYMENT = {
-    f"HEDGEMETER_{name}" for name in ("REDIS_URL", "API_KEYS", "PUBLIC_URL", "TRUSTED_PROXIES")
-}
+PUBLIC_URL = "HEDGEMETER_PUBLIC_URL"
+FOR_A_DEPLOYMENT = {f"HEDGEMETER_{name}" for name in ("REDIS_URL", "API_KEYS", "TRUSTED_PROXIES")}
+LOOPBACK = "127.0.0.1"
+PORTS = range(20_000, 32_000)
+"""Below those that systems give to outgoing connections, so that one stays free between runs."""
+WITHIN_THE_MACHINE = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vboxnet", "cni", "lxc")
+PHYSICAL = ("en", "eth", "wl")
 
 logger = logging.getLogger("hedgemeter")
 
@@ -35,7 +44,8 @@ class LocalService:
 
     def __init__(self, data_dir: Path, share: bool | str) -> None:
         self._data_dir = data_dir
-        self._host = addresses.host_for(share)
+        self._host = host_for(share)
+        self._public_url = os.environ.get(PUBLIC_URL, "")
         # Given a transport, httpx passes over the proxies that the environment names. There is
         # no TLS to verify, and loading certificates is slow.
         self.transport = httpx.HTTPTransport(verify=False)
@@ -87,22 +97,21 @@ class LocalService:
         raise Unavailable(f"The local service did not start. {last_words} See {self._path('log')}.")
 
     def _start(self, usual_port: int) -> None:
-        port = addresses.free_port(self._host, usual_port)
+        port = _free_port(self._host, usual_port)
         if port != usual_port:
             moved = "Port %d is in use, so links that were sent earlier need port %d for now."
             logger.warning(moved, usual_port, port)
         environment = {k: v for k, v in os.environ.items() if k not in FOR_A_DEPLOYMENT}
         environment["HEDGEMETER_DATA_DIR"] = str(self._data_dir)
         environment.setdefault("HEDGEMETER_LOG_LEVEL", "warning")
-        # With -P, a file such as the user's own `random.py` is not taken for a library.
-        serve = [sys.executable, "-P", "-m", "hedgemeter", "serve", "--workers=1"]
-        serve += [f"--host={self._host}", f"--port={port}"]
+        environment[PUBLIC_URL] = self._public_url.replace("{port}", str(port))
+        # With -P, no file beside the script is taken for a library.
+        command = [sys.executable, "-P", local_server.__file__, str(self._path("users"))]
         with self._open("running") as running, self._path("log").open("w") as log:
             fcntl.flock(running, fcntl.LOCK_EX)
-            self._path("running").write_text(addresses.url_of(self._host, port))
-            locks = [str(self._path("users")), str(running.fileno())]
+            self._path("running").write_text(_url_of(self._host, port))
             subprocess.run(
-                [sys.executable, "-I", "-S", keeper.__file__, *locks, *serve],
+                [*command, "serve", "--workers=1", f"--host={self._host}", f"--port={port}"],
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -116,7 +125,7 @@ class LocalService:
         return not self._could_lock("running", fcntl.LOCK_SH)
 
     def _has_users(self) -> bool:
-        """Users share their lock, whereas the keeper holds it alone."""
+        """Users share their lock, whereas a server that is stopping holds it alone."""
         is_free = self._could_lock("users", fcntl.LOCK_EX)
         return not is_free and self._could_lock("users", fcntl.LOCK_SH)
 
@@ -130,12 +139,62 @@ class LocalService:
         return self._path(name).open("a+")
 
     def _path(self, name: str) -> Path:
-        return self._data_dir / "local" / f"{self._host}.{name}"
+        """A server gives links to one public address, so each address has a server of its own."""
+        public = f"-{zlib.crc32(self._public_url.encode()):x}" if self._public_url else ""
+        return self._data_dir / "local" / f"{self._host}{public}.{name}"
 
 
 def _remembered(file: IO[str]) -> int:
     file.seek(0)
     if not (port := file.read().strip()).isdecimal():
         file.truncate(0)
-        file.write(port := str(random.SystemRandom().choice(addresses.PORTS)))
+        file.write(port := str(random.SystemRandom().choice(PORTS)))
     return int(port)
+
+
+def host_for(share: bool | str) -> str:
+    """The address to listen on: loopback, the machine's own, or the one that `share` is."""
+    if isinstance(share, bool):
+        return _own_address() if share else LOOPBACK
+    try:
+        if not (address := ip_address(share)).is_unspecified:
+            return str(address)
+    except ValueError:
+        pass
+    raise Misconfigured("`share` is True, or the IP address at which others reach this machine.")
+
+
+def _free_port(host: str, preferred: int) -> int:
+    """`preferred`, or else the next that is free, so that a second choice is stable too."""
+    for port in range(preferred, preferred + 100):
+        with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
+            trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            try:
+                trial.bind((host, port))
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE:
+                    raise Misconfigured(
+                        f"This machine cannot listen on {host} ({error.strerror}). "
+                        "Pass one of its own addresses as `share`."
+                    ) from None
+            else:
+                return port
+    raise Misconfigured(f"Port {preferred} and the 99 after it are all in use. Free one.")
+
+
+def _url_of(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _own_address() -> str:
+    states = psutil.net_if_stats()
+    found = [
+        (not name.startswith(PHYSICAL), name, entry.address)
+        for name, entries in psutil.net_if_addrs().items()
+        if name in states and states[name].isup and not name.startswith(WITHIN_THE_MACHINE)
+        for entry in entries
+        if entry.family == socket.AF_INET and not entry.address.startswith(("127.", "169.254."))
+    ]
+    if not found:
+        raise Misconfigured("This machine is on no network. Connect it, or leave `share` out.")
+    return min(found)[-1]

@@ -1,15 +1,17 @@
-"""How studies and results look in a notebook. Every name and message is escaped."""
+"""Studies and results as sentences, and as HTML for a notebook, in which every name is escaped."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from hedgemeter.client import prose
 from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas import studies
 from hedgemeter.schemas.datasets import Classes, Dataset
+from hedgemeter.schemas.decisions import PlainCounts, Recommendation
 from hedgemeter.wording import counted
+
+TAILORED = "tailored"
 
 # The classes keep MathJax from reading text between dollar signs as a formula.
 FRAME = Markup(
@@ -64,15 +66,59 @@ class Advice(studies.Advice):
     """What the panel should deploy. It prints, and shows in a notebook, as a few sentences."""
 
     def __repr__(self) -> str:
-        return "\n".join(prose.verdict(self))
+        return "\n".join(verdict(self))
 
     def _repr_html_(self) -> str:
         best = self.recommendation
         excesses = {best.model: best.excess} | {rival.model: rival.excess for rival in best.rivals}
         rows = [(model, f"{excess:.1%}") for model, excess in excesses.items()]
         ranking = Table(("Candidate", "Expected cost above the best"), rows)
-        parts = [HEADLINE.format(self.model), *map(PARAGRAPH.format, prose.verdict(self))]
+        parts = [HEADLINE.format(self.model), *map(PARAGRAPH.format, verdict(self))]
         return _framed([*parts, FOLDED.format("All candidates", ranking)])
+
+
+def turnout(study: studies.StudySummary) -> str:
+    reasons = [f"{count:,} {why.replace('_', ' ')}" for why, count in study.not_counted.items()]
+    others = f" ({', '.join(reasons)})" if reasons else ""
+    return f"{study.joined:,} joined, {study.counted:,} counted{others}."
+
+
+def adoption(decision: studies.DecisionSummary) -> str:
+    when, panel = f"{decision.adopted_at:%Y-%m-%d}", counted(decision.counted, "member")
+    note = f" {decision.note}" if decision.note else ""
+    return f"Adopted {decision.model} on {when}, with {panel} counted (id {decision.id}).{note}"
+
+
+def standing(study: studies.StudySummary) -> list[str]:
+    """What was adopted, if anything, and whether the advice has moved since."""
+    lines = [adoption(study.adopted)] if study.adopted else []
+    return lines + ["Today's advice differs from that."] * study.advice_differs
+
+
+def verdict(advice: studies.Advice) -> list[str]:
+    """The decision first, and then its grounds."""
+    is_the_best = advice.model == advice.recommendation.model
+    return [advice.summary, *(evidence(advice.recommendation) if is_the_best else ())]
+
+
+def evidence(best: Recommendation) -> list[str]:
+    winner, runner_up = best.per_thousand.winner, best.per_thousand.runner_up
+    against = f"; {_counts(runner_up)}" if runner_up else ""
+    lines = [f"In 1,000 cases, {_counts(winner)}{against}."]
+    if best.model == TAILORED and best.tailored:
+        usual = best.tailored.over_usual_95
+        change = f"{abs(usual.saving):.0%} {'less' if usual.saving >= 0 else 'more'}"
+        lines.append(f"It costs {change} than the usual 95% sets: {_counts(usual.other)}.")
+    if worst := best.worst_class:
+        lines.append(f"It serves “{worst.label}” worst: {worst.missed} of {worst.count} missed.")
+    if close := [rival.model for rival in best.rivals if rival.too_close_to_call]:
+        lines.append(f"The test set is too small to tell it from {', '.join(close)}.")
+    return lines
+
+
+def _counts(counts: PlainCounts) -> str:
+    hedges = "" if counts.hedged is None else f" and hedges on {counts.hedged:,.0f}"
+    return f"{counts.model} misses {counts.missed:,.0f}{hedges}"
 
 
 def misses(evidence: Classes, models: Sequence[str]) -> Table:
@@ -88,13 +134,14 @@ def misses(evidence: Classes, models: Sequence[str]) -> Table:
     return Table(("Class", "Rows", *(f"Missed by {model}" for model in models)), rows)
 
 
-def study(
+def study_html(
     status: studies.Study, dataset: Dataset, left_out: Mapping[str, str], is_local: bool
 ) -> str:
-    parts = [HEADLINE.format(status.name or "Study"), PARAGRAPH.format(prose.turnout(status))]
+    parts = [HEADLINE.format(status.name or "Study"), PARAGRAPH.format(turnout(status))]
     if best := status.recommendation:
         lead = Markup("<p>So far, deploy <b>{}</b>. {}</p>")
-        parts.append(lead.format(best.model, " ".join(prose.evidence(best))))
+        parts.append(lead.format(best.model, " ".join(evidence(best))))
+    parts += map(PARAGRAPH.format, standing(status))
     for title, url in (("Invitation", status.invite_url), ("Results", status.results_url)):
         if url and url.startswith(("http://", "https://")):
             parts.append(LINK.format(title, url=url))

@@ -1,1 +1,0 @@
-"""A method for each operation of the API, under the name that the OpenAPI description gives it."""

@@ -1850,6 +1850,91 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/datasets/{dataset_id}/rule:
+    post:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rule'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        '415':
+          $ref: '#/components/responses/UNSUPPORTED_MEDIA_TYPE'
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+      summary: Tailor a rule to known costs
+      description: 'The data set must have probabilities. Nothing is stored. The same
+        body, sent to `…/ranking`,
+
+        sets the rule against the uploaded models.'
+      tags:
+      - rules
+      operationId: tailor_rule
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/KnownCosts'
+            examples:
+              A costly class, and referrals:
+                value:
+                  costs:
+                    miss:
+                      saab: 5
+                    sizes:
+                    - size: 0
+                      handling: 0.5
+                      harm: 0
+                    - size: 2
+                      handling: 0.3
+                      harm: 0.25
+    parameters:
+    - in: path
+      name: dataset_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/sessions/{session_id}/rule:
+    get:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rule'
+      summary: Get the rule for a session's costs
+      description: It follows the answers so far, and is given even if an uploaded
+        model is recommended.
+      tags:
+      - rules
+      operationId: get_session_rule
+    parameters:
+    - in: path
+      name: session_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/predictions:
     post:
       responses:
@@ -2768,6 +2853,8 @@ tags:
   description: One person's elicitation.
 - name: questions
   description: The respondent's loop. The session's token opens these calls.
+- name: rules
+  description: The rule that gives each case its cheapest set, as a file.
 - name: predictions
   description: Using a rule, costs or θ once they are known. These calls store nothing.
 - name: export
@@ -6134,6 +6221,197 @@ components:
       - choice
       - answered_at
       - question
+    Rule:
+      title: Rule
+      description: Turns a classifier's probabilities into sets. Send it to `POST
+        /v1/predictions` as it is.
+      type: object
+      properties:
+        version:
+          description: Refuse a version that you do not know.
+          examples:
+          - 1
+          type: integer
+        classes:
+          type: array
+          items:
+            type: string
+        in_words:
+          description: For two or three classes. Otherwise it is empty.
+          type: array
+          items:
+            type: string
+        calibration:
+          $ref: '#/components/schemas/RuleCalibration'
+        costs:
+          $ref: '#/components/schemas/RuleCosts'
+        max_set_size:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        allow_empty:
+          type: boolean
+        rewards:
+          anyOf:
+          - $ref: '#/components/schemas/RuleRewards'
+          - type: 'null'
+        tests:
+          description: Check your own implementation against these.
+          type: array
+          items:
+            $ref: '#/components/schemas/RuleTest'
+        fitted_with:
+          description: The costs and options that it was made from.
+          type: object
+      required:
+      - version
+      - classes
+      - in_words
+      - calibration
+      - costs
+      - max_set_size
+      - allow_empty
+      - rewards
+      - tests
+      - fitted_with
+    RuleCalibration:
+      title: RuleCalibration
+      description: With x the logarithms of a row, it becomes softmax(x / temperature
+        + biases + matrix · x).
+      type: object
+      properties:
+        smallest:
+          description: A lower probability counts as this one.
+          type: number
+        temperature:
+          type: number
+        biases:
+          description: A number for each class, in the order of `classes`.
+          type: array
+          items:
+            type: number
+        matrix:
+          anyOf:
+          - type: array
+            items:
+              description: A number for each class, in the order of `classes`.
+              type: array
+              items:
+                type: number
+          - type: 'null'
+      required:
+      - smallest
+      - temperature
+      - biases
+      - matrix
+    RuleCosts:
+      title: RuleCosts
+      description: The costs, written out for every class and size.
+      type: object
+      properties:
+        miss:
+          description: A number for each class, in the order of `classes`.
+          type: array
+          items:
+            type: number
+        handling:
+          description: A number for each size of set, from 0.
+          type: array
+          items:
+            type: number
+        harm:
+          description: A number for each size of set, from 0.
+          type: array
+          items:
+            type: number
+        alarm:
+          anyOf:
+          - description: A number for each class, in the order of `classes`.
+            type: array
+            items:
+              type: number
+          - type: 'null'
+        confusion:
+          description: By true class. A null row follows from `miss`.
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - description: A number for each class, in the order of `classes`.
+                type: array
+                items:
+                  type: number
+              - type: 'null'
+          - type: 'null'
+        groups:
+          description: The number of each class's group.
+          anyOf:
+          - type: array
+            items:
+              type: integer
+          - type: 'null'
+        within_group:
+          anyOf:
+          - type: number
+          - type: 'null'
+        further_group:
+          anyOf:
+          - type: number
+          - type: 'null'
+        gravity:
+          description: 'If the gravest class listed is acted on: each class''s place.'
+          anyOf:
+          - type: array
+            items:
+              type: integer
+          - type: 'null'
+      required:
+      - miss
+      - handling
+      - harm
+      - alarm
+      - confusion
+      - groups
+      - within_group
+      - further_group
+      - gravity
+    RuleRewards:
+      title: RuleRewards
+      description: 'What holds the floors: listing a class takes slope × its probability
+        + fixed off a cost.'
+      type: object
+      properties:
+        slope:
+          description: A number for each class, in the order of `classes`.
+          type: array
+          items:
+            type: number
+        fixed:
+          description: A number for each class, in the order of `classes`.
+          type: array
+          items:
+            type: number
+      required:
+      - slope
+      - fixed
+    RuleTest:
+      title: RuleTest
+      description: A row of the classifier's probabilities, and the set that the rule
+        gives it.
+      type: object
+      properties:
+        probabilities:
+          description: A number for each class, in the order of `classes`.
+          type: array
+          items:
+            type: number
+        set:
+          type: array
+          items:
+            type: string
+      required:
+      - probabilities
+      - set
     BestSets:
       title: BestSets
       description: The sets with the lowest expected cost. They carry no coverage

@@ -162,7 +162,7 @@ def test_a_call_takes_theta_or_costs(client):
     assert problem(score(client, theta=2, costs="{}"), 422)["field"] == "costs"
     assert problem(predict(client, [[0.5, 0.5]]), 422)["field"] == "theta"
     both = problem(predict(client, [[0.5, 0.5]], theta=2, costs={}), 422)
-    assert "`costs` in place of `theta`" in both["detail"]
+    assert "`costs` or `rule` in place of `theta`" in both["detail"]
 
 
 def test_a_deleted_data_set_is_not_ranked_from_the_cache(client, path):

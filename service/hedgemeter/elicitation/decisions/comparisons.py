@@ -12,6 +12,7 @@ from hedgemeter.elicitation.decisions.contenders import Screening, reweighted
 from hedgemeter.elicitation.decisions.contest import Contest
 from hedgemeter.elicitation.decisions.lineup import Candidate, Lineup
 from hedgemeter.elicitation.paper.utility import ROUNDING
+from hedgemeter.elicitation.rule_words import MOST_CLASSES
 from hedgemeter.schemas.decisions import (
     ClassMisses,
     Decline,
@@ -69,7 +70,7 @@ def best_derived(contest: Contest, winner: Candidate) -> Score | None:
     """The best derived model, where those are kept out of the choice and no rule replaces them."""
     lineup = contest.lineup
     derived = [model for model in lineup.dataset.statistics.models if model.derived]
-    replaced = False and lineup.dataset.sample and lineup.terms.utility != "paper"
+    replaced = lineup.dataset.sample and lineup.terms.utility != "paper"
     if winner.model.derived or replaced or not derived:
         return None
     models = reweighted(lineup.dataset, derived, lineup.shares)
@@ -101,9 +102,8 @@ def rule_evidence(contest: Contest) -> RuleEvidence | None:
         over_best_model = gain(models[int(gaps.argmin())], float(gaps.min()))
     usual = lineup.applied(USUAL, usual_sets(lineup.dataset.sample))
     over_usual = gain(usual, lineup.only(usual).mean_costs(contest.costs).item() - cost)
-    return RuleEvidence(
-        rule.per_thousand, over_best_model, over_usual, contest.tailored.rule.in_words()
-    )
+    words = contest.tailored.rule.in_words() if len(lineup.dataset.classes) <= MOST_CLASSES else []
+    return RuleEvidence(rule.per_thousand, over_best_model, over_usual, words)
 
 
 def usual_sets(sample: Sample) -> Bools:

@@ -58,7 +58,7 @@ def contenders(dataset: Dataset, terms: Terms) -> list[Model]:
 
 def offers_rule(dataset: Dataset, terms: Terms) -> bool:
     """Whether the tailored rule is a candidate. It then takes the place of the derived models."""
-    if True:  # pending
+    if dataset.sample is None or terms.utility == "paper":
         return False
     return terms.models is None or dataset.tailored_name in terms.models
 
@@ -117,7 +117,7 @@ def reweighted(dataset: Dataset, models: Sequence[Model], shares: Floats | None)
 
 
 def _offered(dataset: Dataset, terms: Terms) -> Sequence[Model]:
-    if True:  # pending
+    if dataset.sample is None or terms.utility == "paper":
         return dataset.statistics.candidates(terms.models)
     uploaded = [model for model in dataset.statistics.models if not model.derived]
     known = [*(model.name for model in uploaded), dataset.tailored_name]

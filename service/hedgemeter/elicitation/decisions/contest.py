@@ -14,8 +14,8 @@ import numpy as np
 from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.predictions import Floats, Ints
 from hedgemeter.elicitation.decisions.lineup import Candidate, Gaps, Lineup
-from hedgemeter.elicitation.decisions.pending import Tailored, tailor
 from hedgemeter.elicitation.paper.utility import ROUNDING
+from hedgemeter.elicitation.tailoring import Tailored, tailor
 from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas.decisions import Challenge
 

@@ -21,8 +21,9 @@ from hedgemeter.elicitation.decisions.contest import Contest, first_least
 from hedgemeter.elicitation.decisions.lineup import Candidate, Lineup
 from hedgemeter.elicitation.decisions.members import Outlook, Person, Touched
 from hedgemeter.elicitation.decisions.overlap import Overlap, compare
-from hedgemeter.elicitation.decisions.pending import Rule, tailor
 from hedgemeter.elicitation.paper.utility import Interval
+from hedgemeter.elicitation.rule import Rule
+from hedgemeter.elicitation.tailoring import tailor
 from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas import costs as wire
 from hedgemeter.schemas.decisions import (

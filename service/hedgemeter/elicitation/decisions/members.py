@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from hedgemeter.elicitation.costs import NO_COST, Costs, SizeCost, StatedCosts, excess
+from hedgemeter.elicitation.costs import Costs, excess
 from hedgemeter.elicitation.data.dataset import Dataset, Model, Statistics
 from hedgemeter.elicitation.data.predictions import Floats
 from hedgemeter.elicitation.decisions import appraisal
@@ -147,9 +147,12 @@ class FlexiblePerson(Person):
         return self._costs[classes]
 
     def drawbacks(self, lineup: Lineup, means: Floats) -> Floats:
+        at_estimate = super().drawbacks(lineup, means)
         if not self._asked_about(lineup):
-            return super().drawbacks(lineup, means)
-        return np.asarray(np.array(self.findings.excess) * max(means.min(), NO_COST))
+            return at_estimate
+        # The session's leader has the least excess over all its draws, and so stays in front.
+        behind = np.array(self.findings.excess) - min(self.findings.excess)
+        return np.where(behind, np.maximum(behind * means.min(), at_estimate), 0)
 
     def outlook(self, lineup: Lineup, means: Floats, choice: int) -> Outlook:
         findings, regret = self.findings, self.drawbacks(lineup, means)
@@ -246,9 +249,6 @@ def _has_answers(options: Options, state: State) -> bool:
     return bool(state.answered or known)
 
 
-Percentile = Literal["low", "estimate", "high"]
-
-
 def of_session(dataset: Dataset, options: Options, state: State) -> Appraisal:
     """A session's appraisal of its own contenders, at any stage. It runs no inference.
 
@@ -258,7 +258,7 @@ def of_session(dataset: Dataset, options: Options, state: State) -> Appraisal:
         return of_member(dataset, contenders(dataset, options), options, state)
     models = [dataset.statistics.models[index] for index in findings.contenders]
     choice, excess = findings.contenders.index(findings.leader), np.array(findings.excess)
-    typical = elicited(options, findings, dataset.classes).over(dataset.classes)
+    typical = estimated_costs(options, state, dataset.classes)
     costs = appraisal.mean_costs(dataset, models, typical)
     regret = excess * costs.min()
     if not findings.draws:
@@ -291,22 +291,3 @@ def of_member(
         return replace(found, regret=regret)
     found = appraisal.of_draws(dataset, models, draws, options.max_excess)
     return replace(found, settled=found.settled and bool(state.trusted))
-
-
-def elicited(
-    options: Options, findings: Findings, classes: Sequence[str], at: Percentile = "estimate"
-) -> StatedCosts:
-    """A flexible session's costs, as they would be written. Stated parts stay as they were."""
-    known = options.costs or StatedCosts()
-    misses = {classes[each.label]: getattr(each.miss, at) for each in findings.misses}
-    sizes = {
-        each.size: SizeCost(each.size, getattr(each.handling, at), getattr(each.harm, at))
-        for each in findings.sizes
-    }
-    for point in known.sizes:
-        found = sizes.get(point.size, point)
-        handling = found.handling if point.handling is None else point.handling
-        sizes[point.size] = SizeCost(
-            point.size, handling, found.harm if point.harm is None else point.harm
-        )
-    return StatedCosts(misses | known.miss, tuple(sizes[size] for size in sorted(sizes)))

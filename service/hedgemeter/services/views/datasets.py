@@ -37,6 +37,7 @@ def dataset(id: str, profile: Profile) -> Dataset:
         ranking=best_ranges(candidates, EVERY_THETA),
         warnings=warnings(profile),
         columns=profile.columns,
+        has_probabilities=profile.has_sample,
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
 from hedgemeter.elicitation import stated
@@ -35,6 +36,7 @@ from hedgemeter.schemas.datasets import (
     Ranking,
 )
 from hedgemeter.schemas.decisions import Recommendation
+from hedgemeter.schemas.rules import Rule
 from hedgemeter.services.views.common import as_schema, given_fields
 from hedgemeter.services.views.datasets import best_ranges, figures
 
@@ -63,6 +65,11 @@ def typed_decision(dataset: Dataset, known: KnownCosts, defaults: Terms = DEFAUL
     check_facts(terms, dataset)
     costs = stated.as_arrays(known.costs, dataset.classes, terms.order, terms.groups)
     return decide(dataset, [KnownPerson(costs)], terms)
+
+
+def rule_of(decision: Decision) -> Rule:
+    """A decision's tailored rule. Raises `Conflict` if its data set has no probabilities."""
+    return msgspec.convert(decision.rule.to_dict(), Rule)
 
 
 def ranked_by_theta(dataset: Dataset, terms: Terms, span: utility.Interval) -> Ranking:

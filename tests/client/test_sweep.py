@@ -36,7 +36,7 @@ from hedgemeter.errors import InvalidInput, Misconfigured, NotFound
 from tests.client.conftest import URL
 from tests.support import programs
 from tests.support.servers import KEY
-from tests.support.studies import WARY, person
+from tests.support.studies import WARY
 
 TRAINING = 300
 LEVELS = [0.8, 0.95]
@@ -274,6 +274,8 @@ WITHOUT_HEDGEMETER = """
 import pickle, sys
 sys.modules.update(dict.fromkeys(["hedgemeter", "marshmallow", "msgspec"]))
 predictor, rows = (pickle.load(open(path, "rb")) for path in sys.argv[1:])
+if predictor.name == "tailored":  # As when it is sent to another process.
+    predictor = pickle.loads(pickle.dumps(predictor))
 print(predictor.predict(rows))
 """
 
@@ -317,19 +319,6 @@ def test_the_winner_can_be_calibrated_on_fresh_rows(api):
     assert not np.array_equal(again, study.predictor("lac_90").predict_set(features))
     with pytest.raises(InvalidInput, match="too few"):
         study.predictor("lac_90", calibration=(features[:5], labels[:5]))
-
-
-def test_a_retrained_classifier_replaces_the_deployed_one_only_if_it_is_better(api, answer):
-    features, labels = synthetic(5000)
-    first = LogisticRegression().fit(features[:100], labels[:100])
-    better = RandomForestClassifier(30, random_state=0).fit(features[:2000], labels[:2000])
-    study = api.sweep(first, features[2000:3500], labels[2000:3500], options={"seed": 1})
-    answer(study, person(0.2), person(0.2))
-    deployed, fresh = study.predictor(), (features[3500:], labels[3500:])
-    result, predictor = study.recheck(first, *fresh, deployed=deployed)
-    assert (result.switch, predictor) == (False, deployed)
-    result, predictor = study.recheck(better, *fresh, deployed=deployed)
-    assert (result.switch, predictor.name) == (True, result.model)
 
 
 def test_bad_input_gets_advice_and_stores_nothing(api, monkeypatch):

@@ -2,9 +2,10 @@
 
 import io
 import pickle
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from operator import eq, methodcaller
 from os import PathLike
 from pathlib import Path
@@ -30,8 +31,7 @@ OWN_PREDICT = "own_predict"
 class Predictor:
     """A classifier with the tailored rule, or with one calibrated conformal method.
 
-    Pickled by any library, it becomes a plain namespace with the same fields, which loads where
-    Hedgemeter is not installed.
+    Pickled by any library, it loads where Hedgemeter is not installed.
     """
 
     name: str
@@ -46,30 +46,42 @@ class Predictor:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a file that `pickle.load` or `joblib.load` reads."""
-        Path(path).write_bytes(self._pickled())
+        Path(path).write_bytes(_Pickler.pickled(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return pickle.loads, (self._pickled(),)
-
-    def _pickled(self) -> bytes:
-        """With the code of the rule, and of any function that the user's script has defined."""
-        cloudpickle.register_pickle_by_value(hedgemeter)
-        try:
-            _Pickler(file := io.BytesIO()).dump(SimpleNamespace(**vars(self)))
-            return file.getvalue()
-        finally:
-            cloudpickle.unregister_pickle_by_value(hedgemeter)
+        return pickle.loads, (_Pickler.pickled(self),)
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """It writes methods and namespaces as pickle does, so that only code needs cloudpickle."""
+    """It copies the code that a predictor needs, from this package and from the user's script."""
+
+    @classmethod
+    def pickled(cls, predictor: Predictor) -> bytes:
+        if package := sys.modules.get("hedgemeter"):  # A copy of this code may run without it.
+            cloudpickle.register_pickle_by_value(package)
+        try:
+            cls(file := io.BytesIO()).dump(predictor)
+        finally:
+            if package:
+                cloudpickle.unregister_pickle_by_value(package)
+        return file.getvalue()
 
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Predictor):
+            # A conformal method needs none of this package's code, and so becomes a namespace.
+            fields = vars(value)
+            return (Predictor, (*fields.values(),)) if value.rule else (SimpleNamespace, (), fields)
+        # These two as pickle writes them, so that a file without code needs no cloudpickle.
+        if value is SimpleNamespace:
+            return NotImplemented
         if isinstance(value, MethodType):
             return value.__reduce__()
+        # cloudpickle cannot copy these two.
+        if isinstance(value, cached_property):
+            return cached_property, (value.func,), {"attrname": value.attrname}
         if hasattr(value, "cache_clear") and value.__module__.startswith("hedgemeter."):
-            return lru_cache, (value.__wrapped__,)  # cloudpickle would only name it.
-        return NotImplemented if value is SimpleNamespace else super().reducer_override(value)
+            return lru_cache, (value.__wrapped__,)
+        return super().reducer_override(value)
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import click
 
-from benchmarks.service import answers, client, endpoints, overload, studies, uploads
+from benchmarks.service import answers, client, endpoints, overload, rules, studies, uploads
 from benchmarks.tables import publish
 
 PAGE = Path(__file__).parents[2] / "docs/contributing/performance.md"
 PARTS = {
     "answers": answers.by_data_set,
     "sessions": answers.session_sizes,
+    "rules": rules.against_aps,
     "load": overload.under_load,
     "busy-core": overload.beside_a_busy_process,
     "memory": overload.memory,

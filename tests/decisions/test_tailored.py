@@ -209,3 +209,12 @@ def test_a_rule_that_cannot_be_made_is_refused_with_the_remedy(client, dataset, 
         (press(client, start(client, dataset_id=chances["id"], utility="paper"), "tie"), "random"),
     ):
         assert remedy in problem(client.get(f"/v1/sessions/{session['id']}/rule"), 409)["detail"]
+
+
+def test_a_session_whose_floor_no_candidate_can_meet_is_refused_and_not_stored(client, chances):
+    options = {"min_coverage": 0.99, "max_set_size": 1}
+    refusal = problem(
+        client.post("/v1/sessions", json={"dataset_id": chances["id"], **options}), 422
+    )
+    assert refusal["field"] == "min_coverage"
+    assert body(client.get("/v1/sessions"))["sessions"] == []

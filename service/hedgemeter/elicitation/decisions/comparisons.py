@@ -1,5 +1,6 @@
 """A choice beside its rivals, its floors and its own past, in counts that need no utility."""
 
+import math
 from collections.abc import Iterator
 from statistics import NormalDist
 
@@ -145,7 +146,7 @@ def decline(then: Contest, now: Contest) -> Decline:
     (before,), (after,) = then.lineup.candidates, now.lineup.candidates
     cost = then.means.item()
     errors = (each.lineup.standard_error(each.costs, 0) for each in (then, now))
-    rise, error = now.means.item() - cost, float(np.hypot(*errors))
+    rise, error = now.means.item() - cost, math.hypot(*errors)
     enough = max(NormalDist().inv_cdf(1 - DECLINE_RISK) * error, now.lineup.terms.max_excess * cost)
     clearly_worse, share = rise > enough + ROUNDING, _share(rise, cost)
     verdict = "clearly worse" if clearly_worse else "not clearly worse"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hedgemeter.elicitation import stated
-from hedgemeter.elicitation.costs import NO_COST, Costs, class_indices
+from hedgemeter.elicitation.costs import NO_COST, Costs
 from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.predictions import Floats, Ints
 from hedgemeter.elicitation.decisions import comparisons, doubts, pooling
@@ -154,7 +154,9 @@ class Decision:
             too_close_to_call=any(rival.too_close_to_call for rival in rivals),
             rivals=rivals,
             best_derived=comparisons.best_derived(contest, winner),
-            per_thousand=PerThousand(winner.per_thousand, runner_up and runner_up.per_thousand),
+            per_thousand=PerThousand(
+                winner.per_thousand, runner_up.per_thousand if runner_up else None
+            ),
             worst_class=comparisons.worst_class(lineup, winner, runner_up),
             differences=comparisons.differences(contest, winner, runner_up) if runner_up else [],
             doubts=found,
@@ -379,7 +381,4 @@ def _adopted(lineup: Lineup, rule: Rule) -> Candidate:
             "to. Upload them too, or name the incumbent.",
             "incumbent",
         )
-    columns = class_indices(rule.classes, dataset.classes, "incumbent")
-    mask = np.zeros(dataset.sample.raw.shape, dtype=bool)
-    mask[:, columns] = rule.predict(dataset.sample.raw[:, columns])
-    return lineup.applied(ADOPTED, mask)
+    return lineup.applied(ADOPTED, rule.predict(dataset.sample.raw, classes=dataset.classes))

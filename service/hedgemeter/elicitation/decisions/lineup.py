@@ -119,8 +119,10 @@ class Lineup:
             intercept=intercept,
             slope=slope,
         )
-        counts = _plain_counts(model, float(weights @ ~held), np.bincount(sets.sizes, weights))
-        return Candidate(model, counts, np.bincount(labels, rows * ~held, mask.shape[1]), sets)
+        size_counts = np.bincount(sets.sizes, weights).astype(float)
+        missed = np.bincount(labels, rows * ~held, mask.shape[1]).astype(float)
+        counts = _plain_counts(model, float(weights @ ~held), size_counts)
+        return Candidate(model, counts, missed, sets)
 
     def by_class(self, candidate: Candidate) -> Floats:
         """(4, K) Totals over each class's rows: misses, lists, empty sets and set sizes."""

@@ -56,7 +56,7 @@ def session_recommendation(
     dataset: Dataset, options: Options, state: State
 ) -> Recommendation | None:
     decision = session_decision(dataset, options, state)
-    return decision and decision.recommendation
+    return decision.recommendation if decision else None
 
 
 def typed_decision(dataset: Dataset, known: KnownCosts, defaults: Terms = DEFAULTS) -> Decision:

@@ -311,6 +311,16 @@ paths:
           type: boolean
           default: false
         required: false
+      - in: query
+        name: with_follow_ups
+        description: 'Needed if its studies have follow-ups on other data sets: whether
+          to delete those too.'
+        schema:
+          type:
+          - boolean
+          - 'null'
+          default: null
+        required: false
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -840,6 +850,24 @@ paths:
           minimum: 1
           maximum: 1000
         required: false
+      - in: query
+        name: name
+        description: Only those of exactly this name.
+        schema:
+          type:
+          - string
+          - 'null'
+          default: null
+        required: false
+      - in: query
+        name: dataset_id
+        description: Only this data set's.
+        schema:
+          type:
+          - string
+          - 'null'
+          default: null
+        required: false
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -887,6 +915,8 @@ paths:
           $ref: '#/components/responses/DEFAULT_ERROR'
         '404':
           $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
         '200':
           description: OK
           content:
@@ -901,7 +931,9 @@ paths:
           $ref: '#/components/responses/UNSUPPORTED_MEDIA_TYPE'
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
-      summary: Change a study's name, instructions or webhook
+      summary: Change a study's name, instructions, webhook, floors or production
+        shares
+      description: A webhook whose address is changed or removed gets a new `webhook_secret`.
       tags:
       - studies
       operationId: change_study
@@ -938,8 +970,8 @@ paths:
         '204':
           description: No Content
       summary: Delete a study and its members' sessions
-      description: Its data set stays. Events that still wait for its webhook are
-        dropped.
+      description: Its data set stays. Its adopted decisions go, and events that wait
+        for its webhook are dropped.
       tags:
       - studies
       operationId: delete_study
@@ -959,7 +991,7 @@ paths:
         '304':
           description: '`If-None-Match` has the `ETag` of the reply as it stands.'
       summary: Read where a study stands
-      description: It reads no session, so this is the call to poll.
+      description: It lists no members, so this is the call to poll.
       tags:
       - studies
       operationId: get_study_summary
@@ -1067,6 +1099,76 @@ paths:
       tags:
       - studies
       operationId: revoke_results_link
+  /v1/studies/{study_id}/history:
+    get:
+      parameters:
+      - in: query
+        name: after
+        description: '`next` from the page before.'
+        schema:
+          type: string
+          default: ''
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/History'
+      summary: List what was done to a study, newest first
+      description: It has the people left out or deleted, the settings changed and
+        the decisions adopted.
+      tags:
+      - studies
+      operationId: get_history
+    parameters:
+    - in: path
+      name: study_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/studies/{study_id}/webhook-secret:
+    post:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Study'
+      summary: Make a new `webhook_secret`
+      description: For 24 hours, each event is signed with both the new secret and
+        the old one.
+      tags:
+      - studies
+      operationId: rotate_webhook_secret
+    parameters:
+    - in: path
+      name: study_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/studies/{study_id}/deliveries:
     get:
       responses:
@@ -1199,9 +1301,9 @@ paths:
           $ref: '#/components/responses/UNSUPPORTED_MEDIA_TYPE'
       summary: Start a new member's session
       description: 'The token in `invite_url` opens this call, and gets 409 while
-        the invitation is closed or full.
+        the invitation is closed or full,
 
-        A key can add people in either case.'
+        or if the name is taken. A key can add people in any of these cases.'
       tags:
       - members
       operationId: join_study
@@ -1254,6 +1356,15 @@ paths:
           - losing
           - null
         required: false
+      - in: query
+        name: name
+        description: Only those whose name has this in it, in any case.
+        schema:
+          type:
+          - string
+          - 'null'
+          default: null
+        required: false
       responses:
         '422':
           $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
@@ -1268,6 +1379,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/MemberPage'
       summary: List a study's members
+      description: To send somebody their link again, find them by `name`, and take
+        their `respondent_url`.
       tags:
       - members
       operationId: list_members
@@ -1399,9 +1512,9 @@ paths:
                 $ref: '#/components/schemas/Study'
       summary: Make a new `invite_url`
       description: 'The old one stops working, and those who came by it stay. The
-        new one is open, and admits as
+        new one admits as many people
 
-        many people again.'
+        again. If the invitation was closed, it stays closed.'
       tags:
       - members
       operationId: replace_invitation
@@ -1420,7 +1533,8 @@ paths:
         required: false
       - in: query
         name: incumbent
-        description: The candidate that is deployed now.
+        description: The candidate that is deployed now. With `dataset_id`, the default
+          is the one that was adopted. Give an empty value for none.
         schema:
           type:
           - string
@@ -1455,6 +1569,188 @@ paths:
     parameters:
     - in: path
       name: study_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/studies/{study_id}/rule:
+    get:
+      parameters:
+      - in: query
+        name: dataset_id
+        description: Other models to judge, on the same classes. It needs a key.
+        schema:
+          type:
+          - string
+          - 'null'
+          default: null
+          minLength: 1
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '403':
+          $ref: '#/components/responses/FORBIDDEN'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rule'
+      summary: Read the rule that is tailored to the panel's costs
+      description: 'With `dataset_id`, it is fitted to that data set''s probabilities,
+        as for a retrained model. It
+
+        gets 409 without probabilities, and while nobody counts.'
+      tags:
+      - advice
+      operationId: get_study_rule
+    parameters:
+    - in: path
+      name: study_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/studies/{study_id}/decisions:
+    post:
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        description: A random text, such as a UUID, that makes this request safe to
+          repeat. For at least 24 hours, the same caller, key and request get the
+          same record, as it then stands, or 409 if it has been deleted. A different
+          request with that key gets 422.
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+        required: false
+      responses:
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AdoptedDecision'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        '415':
+          $ref: '#/components/responses/UNSUPPORTED_MEDIA_TYPE'
+      summary: Adopt the advice
+      description: 'The record holds all that the advice rests on, and never changes.
+        Later judgements take its
+
+        model as the incumbent. It gets 409 while nobody counts.'
+      tags:
+      - advice
+      operationId: adopt_decision
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewDecision'
+            examples:
+              today's advice:
+                value: {}
+    parameters:
+    - in: path
+      name: study_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    get:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DecisionList'
+      summary: List the adopted decisions, newest first
+      tags:
+      - advice
+      operationId: list_decisions
+  /v1/studies/{study_id}/decisions/{decision_id}:
+    get:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AdoptedDecision'
+      summary: Read an adopted decision
+      tags:
+      - advice
+      operationId: get_decision
+    parameters:
+    - in: path
+      name: study_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    - in: path
+      name: decision_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/studies/{study_id}/decisions/{decision_id}/rule:
+    get:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rule'
+      summary: Read the rule that was adopted
+      description: It gets 409 if the decision adopted an uploaded model.
+      tags:
+      - advice
+      operationId: get_decision_rule
+    parameters:
+    - in: path
+      name: study_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    - in: path
+      name: decision_id
       required: true
       schema:
         type: string
@@ -1700,6 +1996,8 @@ paths:
         '204':
           description: No Content
       summary: Delete a session and its answers
+      description: 'A study''s member is deleted as a person: from that study, its
+        follow-ups and those it follows.'
       tags:
       - sessions
       operationId: delete_session
@@ -2980,6 +3278,12 @@ components:
             `tailored`.
           type: boolean
           default: false
+        studies:
+          description: Those that use it, newest first. Only `/datasets` lists them.
+          type: array
+          items:
+            $ref: '#/components/schemas/NamedStudy'
+          default: []
       required:
       - id
       - name
@@ -3067,6 +3371,22 @@ components:
       required:
       - code
       - message
+    NamedStudy:
+      title: NamedStudy
+      description: A study that uses a data set.
+      type: object
+      properties:
+        id:
+          examples:
+          - 0664a3c1f0a9b25d0c7e41b98a3f
+          type: string
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - id
+      - name
     DatasetPage:
       title: DatasetPage
       description: Data sets, oldest first.
@@ -4740,7 +5060,7 @@ components:
           - 0
           type: integer
         follow_ups:
-          description: The ids of the studies that continue this one.
+          description: The ids of its follow-ups, and of theirs.
           type: array
           items:
             type: string
@@ -5143,7 +5463,14 @@ components:
               maximum: 1
           - type: 'null'
         prevalence:
-          description: Each class's share in production.
+          description: Each class's share of the cases in production, if the test
+            set's shares differ. They sum to 1. Scores, questions, floors and counts
+            are weighted by them.
+          examples:
+          - bus: 0.1
+            opel: 0.4
+            saab: 0.4
+            van: 0.1
           anyOf:
           - type: object
             additionalProperties:
@@ -5193,6 +5520,107 @@ components:
       required:
       - dataset_id
       additionalProperties: false
+    History:
+      title: History
+      description: What was done to a study, newest first.
+      type: object
+      properties:
+        history:
+          type: array
+          items:
+            $ref: '#/components/schemas/HistoryEntry'
+        next:
+          description: Pass it as `after` for the next page. Null on the last.
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - history
+      - next
+    HistoryEntry:
+      title: HistoryEntry
+      description: Something that an owner did to a study.
+      type: object
+      properties:
+        at:
+          type: string
+          format: date-time
+        kind:
+          enum:
+          - adopted
+          - changed
+          - deleted
+          - followed_up
+          - left_out
+          - opened
+          - taken_back
+        key:
+          description: The fingerprint of the API key that was used.
+          examples:
+          - 9f2c41d7
+          anyOf:
+          - type: string
+          - type: 'null'
+        summary:
+          description: In plain words.
+          examples:
+          - Left out nurse 2.
+          type: string
+        session_id:
+          description: The member that it is about.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        respondent:
+          description: Null once that person has been deleted.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        changes:
+          type: array
+          items:
+            $ref: '#/components/schemas/SettingChange'
+          default: []
+        decision_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        model:
+          description: The one that was adopted.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        follow_up_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - at
+      - kind
+      - key
+      - summary
+    SettingChange:
+      title: SettingChange
+      description: A setting before and after. Both are null for a link, a secret
+        or a webhook's address.
+      type: object
+      properties:
+        setting:
+          description: Its name.
+          examples:
+          - min_coverage
+          type: string
+        old:
+          default: null
+        new:
+          default: null
+      required:
+      - setting
     Deliveries:
       title: Deliveries
       description: How far a study's events have reached its webhook.
@@ -5782,10 +6210,10 @@ components:
         worst_case:
           $ref: '#/components/schemas/WorstCase'
         costs:
-          description: 'The panel''s typical costs: the median of each part.'
+          description: The panel's costs, pooled.
           $ref: '#/components/schemas/Costs'
         incumbent:
-          description: The one that was named, or else adopted.
+          description: As named or adopted. An adopted rule is `adopted`.
           anyOf:
           - type: string
           - type: 'null'
@@ -5802,7 +6230,7 @@ components:
           type: boolean
           default: false
         decline:
-          description: Null unless the incumbent was chosen on another data set.
+          description: Null unless the model was chosen on another data set.
           anyOf:
           - $ref: '#/components/schemas/Decline'
           - type: 'null'
@@ -5846,41 +6274,45 @@ components:
       - follow_up_advised
     Decline:
       title: Decline
-      description: The incumbent on this data set, beside the one on which it was
-        chosen, at the same costs.
+      description: The deployed model on new rows, against the rows on which it was
+        chosen.
       type: object
       properties:
-        dataset_id:
-          examples:
-          - 0664a3c1f0a9b25d0c7e41b98a3f
-          description: The one on which it was chosen.
-          type: string
-        cost_then:
-          description: Per instance.
-          examples:
-          - 0.19
-          type: number
-        cost_now:
-          description: Per instance.
-          examples:
-          - 0.21
-          type: number
-        standard_error:
-          description: Of the difference.
+        clearly_worse:
+          description: Whether its cost has risen by more than `max_excess`, and beyond
+            noise.
+          type: boolean
+        rise:
+          description: In its cost, as a share. A fall is negative.
           examples:
           - 0.02
           type: number
+        standard_error:
+          description: Of the rise.
+          examples:
+          - 0.05
+          type: number
+        then:
+          $ref: '#/components/schemas/PlainCounts'
+        now:
+          $ref: '#/components/schemas/PlainCounts'
+        message:
+          description: The comparison in plain words, with the class that fell most.
+          type: string
       required:
-      - dataset_id
-      - cost_then
-      - cost_now
+      - clearly_worse
+      - rise
       - standard_error
+      - then
+      - now
+      - message
     Challenge:
       title: Challenge
       description: The best other candidate, against the model that is deployed now.
       type: object
       properties:
         incumbent:
+          description: Its name, or `adopted` for a rule that was adopted.
           type: string
         challenger:
           description: Null if there is no other candidate.
@@ -5908,6 +6340,338 @@ components:
       - gain
       - standard_error
       - needed_gain
+    Rule:
+      title: Rule
+      description: Turns a classifier's probabilities into sets. Send it to `POST
+        /v1/predictions` as it is.
+      type: object
+      properties:
+        version:
+          description: Refuse a version that you do not know.
+          examples:
+          - 1
+          type: integer
+        classes:
+          type: array
+          items:
+            type: string
+        in_words:
+          description: For two or three classes. Otherwise it is empty.
+          type: array
+          items:
+            type: string
+        calibration:
+          $ref: '#/components/schemas/RuleCalibration'
+        costs:
+          $ref: '#/components/schemas/RuleCosts'
+        max_set_size:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        allow_empty:
+          type: boolean
+        rewards:
+          anyOf:
+          - $ref: '#/components/schemas/RuleRewards'
+          - type: 'null'
+        tests:
+          description: Check your own implementation against these.
+          type: array
+          items:
+            $ref: '#/components/schemas/RuleTest'
+        fitted_with:
+          description: The costs and options that it was made from.
+          type: object
+      required:
+      - version
+      - classes
+      - in_words
+      - calibration
+      - costs
+      - max_set_size
+      - allow_empty
+      - rewards
+      - tests
+      - fitted_with
+    RuleCalibration:
+      title: RuleCalibration
+      description: With x the logarithms of a row, it becomes softmax(x / temperature
+        + biases + matrix · x).
+      type: object
+      properties:
+        smallest:
+          description: A lower probability counts as this one.
+          type: number
+        temperature:
+          type: number
+        biases:
+          description: A number for each class, in the order of `classes`.
+          type: array
+          items:
+            type: number
+        matrix:
+          anyOf:
+          - type: array
+            items:
+              description: A number for each class, in the order of `classes`.
+              type: array
+              items:
+                type: number
+          - type: 'null'
+      required:
+      - smallest
+      - temperature
+      - biases
+      - matrix
+    RuleCosts:
+      title: RuleCosts
+      description: The costs, written out for every class and size.
+      type: object
+      properties:
+        miss:
+          description: A number for each class, in the order of `classes`.
+          type: array
+          items:
+            type: number
+        handling:
+          description: A number for each size of set, from 0.
+          type: array
+          items:
+            type: number
+        harm:
+          description: A number for each size of set, from 0.
+          type: array
+          items:
+            type: number
+        alarm:
+          anyOf:
+          - description: A number for each class, in the order of `classes`.
+            type: array
+            items:
+              type: number
+          - type: 'null'
+        confusion:
+          description: By true class. A null row follows from `miss`.
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - description: A number for each class, in the order of `classes`.
+                type: array
+                items:
+                  type: number
+              - type: 'null'
+          - type: 'null'
+        groups:
+          description: The number of each class's group.
+          anyOf:
+          - type: array
+            items:
+              type: integer
+          - type: 'null'
+        within_group:
+          anyOf:
+          - type: number
+          - type: 'null'
+        further_group:
+          anyOf:
+          - type: number
+          - type: 'null'
+        gravity:
+          description: 'If the gravest class listed is acted on: each class''s place.'
+          anyOf:
+          - type: array
+            items:
+              type: integer
+          - type: 'null'
+      required:
+      - miss
+      - handling
+      - harm
+      - alarm
+      - confusion
+      - groups
+      - within_group
+      - further_group
+      - gravity
+    RuleRewards:
+      title: RuleRewards
+      description: 'What holds the floors: listing a class takes slope × its probability
+        + fixed off a cost.'
+      type: object
+      properties:
+        slope:
+          description: A number for each class, in the order of `classes`.
+          type: array
+          items:
+            type: number
+        fixed:
+          description: A number for each class, in the order of `classes`.
+          type: array
+          items:
+            type: number
+      required:
+      - slope
+      - fixed
+    RuleTest:
+      title: RuleTest
+      description: A row of the classifier's probabilities, and the set that the rule
+        gives it.
+      type: object
+      properties:
+        probabilities:
+          description: A number for each class, in the order of `classes`.
+          type: array
+          items:
+            type: number
+        set:
+          type: array
+          items:
+            type: string
+      required:
+      - probabilities
+      - set
+    NewDecision:
+      title: NewDecision
+      description: 'The advice to adopt: by default, today''s on the study''s own
+        data set.'
+      type: object
+      properties:
+        dataset_id:
+          description: To adopt a judgement of other models.
+          anyOf:
+          - type: string
+            minLength: 1
+          - type: 'null'
+          default: null
+        incumbent:
+          description: As in that judgement.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        model:
+          description: The model that you were advised. If that has changed, you get
+            409.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        revision:
+          description: The study's, as you read it. If it has a later one, you get
+            409.
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        note:
+          description: The owner's own words, for the record.
+          anyOf:
+          - type: string
+            maxLength: 4000
+          - type: 'null'
+          default: null
+      required: []
+      additionalProperties: false
+    AdoptedDecision:
+      title: AdoptedDecision
+      description: A decision with all that it rested on. It never changes, but a
+        deleted person's name goes.
+      type: object
+      properties:
+        id:
+          examples:
+          - 0664a3c1f0a9b25d0c7e41b98a3f
+          type: string
+        study_id:
+          examples:
+          - 0664a3c1f0a9b25d0c7e41b98a3f
+          type: string
+        dataset_id:
+          examples:
+          - 0664a3c1f0a9b25d0c7e41b98a3f
+          type: string
+        model:
+          description: The candidate to deploy.
+          examples:
+          - tailored
+          type: string
+        has_rule:
+          description: Whether `…/decisions/{id}/rule` has a rule.
+          type: boolean
+        counted:
+          type: integer
+        note:
+          description: The owner's own words, for the record.
+          anyOf:
+          - type: string
+            maxLength: 4000
+          - type: 'null'
+        adopted_at:
+          type: string
+          format: date-time
+        key:
+          description: The fingerprint of the API key that was used.
+          examples:
+          - 9f2c41d7
+          anyOf:
+          - type: string
+          - type: 'null'
+        study_name:
+          anyOf:
+          - type: string
+          - type: 'null'
+        advice:
+          $ref: '#/components/schemas/Advice'
+        dataset:
+          $ref: '#/components/schemas/Dataset'
+        dataset_digest:
+          description: SHA-256 of the predictions as they are stored.
+          type: string
+        classes:
+          description: How each candidate served each class.
+          anyOf:
+          - $ref: '#/components/schemas/Classes'
+          - type: 'null'
+        options:
+          $ref: '#/components/schemas/SessionOptions'
+        members:
+          description: Everybody, whether they counted or not.
+          type: array
+          items:
+            $ref: '#/components/schemas/StudyMember'
+        version:
+          description: The release of Hedgemeter that gave the advice.
+          type: string
+      required:
+      - id
+      - study_id
+      - dataset_id
+      - model
+      - has_rule
+      - counted
+      - note
+      - adopted_at
+      - key
+      - study_name
+      - advice
+      - dataset
+      - dataset_digest
+      - classes
+      - options
+      - members
+      - version
+    DecisionList:
+      title: DecisionList
+      description: A study's adopted decisions, newest first.
+      type: object
+      properties:
+        decisions:
+          type: array
+          items:
+            $ref: '#/components/schemas/DecisionSummary'
+      required:
+      - decisions
     NewSession:
       title: NewSession
       description: A session to start.
@@ -6221,197 +6985,6 @@ components:
       - choice
       - answered_at
       - question
-    Rule:
-      title: Rule
-      description: Turns a classifier's probabilities into sets. Send it to `POST
-        /v1/predictions` as it is.
-      type: object
-      properties:
-        version:
-          description: Refuse a version that you do not know.
-          examples:
-          - 1
-          type: integer
-        classes:
-          type: array
-          items:
-            type: string
-        in_words:
-          description: For two or three classes. Otherwise it is empty.
-          type: array
-          items:
-            type: string
-        calibration:
-          $ref: '#/components/schemas/RuleCalibration'
-        costs:
-          $ref: '#/components/schemas/RuleCosts'
-        max_set_size:
-          anyOf:
-          - type: integer
-          - type: 'null'
-        allow_empty:
-          type: boolean
-        rewards:
-          anyOf:
-          - $ref: '#/components/schemas/RuleRewards'
-          - type: 'null'
-        tests:
-          description: Check your own implementation against these.
-          type: array
-          items:
-            $ref: '#/components/schemas/RuleTest'
-        fitted_with:
-          description: The costs and options that it was made from.
-          type: object
-      required:
-      - version
-      - classes
-      - in_words
-      - calibration
-      - costs
-      - max_set_size
-      - allow_empty
-      - rewards
-      - tests
-      - fitted_with
-    RuleCalibration:
-      title: RuleCalibration
-      description: With x the logarithms of a row, it becomes softmax(x / temperature
-        + biases + matrix · x).
-      type: object
-      properties:
-        smallest:
-          description: A lower probability counts as this one.
-          type: number
-        temperature:
-          type: number
-        biases:
-          description: A number for each class, in the order of `classes`.
-          type: array
-          items:
-            type: number
-        matrix:
-          anyOf:
-          - type: array
-            items:
-              description: A number for each class, in the order of `classes`.
-              type: array
-              items:
-                type: number
-          - type: 'null'
-      required:
-      - smallest
-      - temperature
-      - biases
-      - matrix
-    RuleCosts:
-      title: RuleCosts
-      description: The costs, written out for every class and size.
-      type: object
-      properties:
-        miss:
-          description: A number for each class, in the order of `classes`.
-          type: array
-          items:
-            type: number
-        handling:
-          description: A number for each size of set, from 0.
-          type: array
-          items:
-            type: number
-        harm:
-          description: A number for each size of set, from 0.
-          type: array
-          items:
-            type: number
-        alarm:
-          anyOf:
-          - description: A number for each class, in the order of `classes`.
-            type: array
-            items:
-              type: number
-          - type: 'null'
-        confusion:
-          description: By true class. A null row follows from `miss`.
-          anyOf:
-          - type: array
-            items:
-              anyOf:
-              - description: A number for each class, in the order of `classes`.
-                type: array
-                items:
-                  type: number
-              - type: 'null'
-          - type: 'null'
-        groups:
-          description: The number of each class's group.
-          anyOf:
-          - type: array
-            items:
-              type: integer
-          - type: 'null'
-        within_group:
-          anyOf:
-          - type: number
-          - type: 'null'
-        further_group:
-          anyOf:
-          - type: number
-          - type: 'null'
-        gravity:
-          description: 'If the gravest class listed is acted on: each class''s place.'
-          anyOf:
-          - type: array
-            items:
-              type: integer
-          - type: 'null'
-      required:
-      - miss
-      - handling
-      - harm
-      - alarm
-      - confusion
-      - groups
-      - within_group
-      - further_group
-      - gravity
-    RuleRewards:
-      title: RuleRewards
-      description: 'What holds the floors: listing a class takes slope × its probability
-        + fixed off a cost.'
-      type: object
-      properties:
-        slope:
-          description: A number for each class, in the order of `classes`.
-          type: array
-          items:
-            type: number
-        fixed:
-          description: A number for each class, in the order of `classes`.
-          type: array
-          items:
-            type: number
-      required:
-      - slope
-      - fixed
-    RuleTest:
-      title: RuleTest
-      description: A row of the classifier's probabilities, and the set that the rule
-        gives it.
-      type: object
-      properties:
-        probabilities:
-          description: A number for each class, in the order of `classes`.
-          type: array
-          items:
-            type: number
-        set:
-          type: array
-          items:
-            type: string
-      required:
-      - probabilities
-      - set
     BestSets:
       title: BestSets
       description: The sets with the lowest expected cost. They carry no coverage
@@ -6560,6 +7133,25 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Costs'
           - type: 'null'
+        person_id:
+          description: For a member, the same in a study and its follow-ups.
+          anyOf:
+          - type: string
+          - type: 'null'
+        counted:
+          description: Whether the session counts in its study or, outside one, in
+            its data set's group.
+          type: boolean
+        not_counted_because:
+          anyOf:
+          - enum:
+            - inconsistent
+            - left_out
+            - superseded
+            - unfinished
+            - uninformative
+            - untrusted
+          - type: 'null'
       required:
       - session_id
       - dataset_id
@@ -6582,6 +7174,9 @@ components:
       - settled
       - excess
       - costs
+      - person_id
+      - counted
+      - not_counted_because
     AnswerExport:
       title: AnswerExport
       description: A row for each answer.
@@ -6663,6 +7258,25 @@ components:
           - exhausted
           - inconsistent
           - out_of_questions
+        person_id:
+          description: For a member, the same in a study and its follow-ups.
+          anyOf:
+          - type: string
+          - type: 'null'
+        counted:
+          description: Whether the session counts in its study or, outside one, in
+            its data set's group.
+          type: boolean
+        not_counted_because:
+          anyOf:
+          - enum:
+            - inconsistent
+            - left_out
+            - superseded
+            - unfinished
+            - uninformative
+            - untrusted
+          - type: 'null'
       required:
       - session_id
       - respondent
@@ -6680,6 +7294,9 @@ components:
       - dataset_id
       - study_id
       - status
+      - person_id
+      - counted
+      - not_counted_because
     Project:
       title: Project
       description: Where a session is answered in an annotation tool.

@@ -4,12 +4,11 @@ import os
 
 import msgspec
 
-from hedgemeter.integrations.webhooks import deliver_due
 from hedgemeter.schemas.studies import WebhookEvent
 from tests.support.programs import require, run
 from tests.support.receiver import Receiver
 from tests.support.servers import KEY, replica
-from tests.support.studies import WARY, open_study, service_of, take_part
+from tests.support.studies import WARY, deliver, open_study, take_part
 from tests.test_manual import DEFAULT_URL, api_calls, blocks
 
 WEBHOOKS = "docs/integrating/webhooks.md"
@@ -33,7 +32,7 @@ def test_the_receiver_takes_each_event_once(make_client, dataset, capsys):
         client = make_client(webhook_hosts=(receiver.host,))
         study = open_study(client, dataset, webhook_url=receiver.url)
         take_part(client, study, WARY)
-        deliver_due(service_of(client))
+        deliver(client)
     for _, headers, content in receiver.requests * 2:
         example["receive"](study["webhook_secret"], content, headers)
     assert capsys.readouterr().out == "session.ended wary\nrecommendation.changed wary\n"

@@ -16,7 +16,8 @@ from hedgemeter.store.collections import COLLECTIONS
 RACES = int(os.environ.get("RACES", "25"))
 """How many races of each kind are run."""
 RETENTION_DAYS = 30
-STEPS = ("put", "get_many", "append", "ids", "parents", "revision", "touch", "delete")
+WRITES = ("put", "append", "touch", "delete")
+STEPS = (*WRITES, "get_many", "ids", "parents", "versions")
 
 
 class Death(BaseException):
@@ -40,18 +41,18 @@ def census(store):
 
 
 @contextmanager
-def before_each_step(client, hook):
+def before_each_step(client, hook, steps=STEPS):
     def hooked(step):
         return lambda *arguments, **options: (hook(), step(*arguments, **options))[1]
 
     store = service_of(client).store
     with ExitStack() as patches:
-        for name in STEPS:
+        for name in steps:
             patches.enter_context(patch.object(store, name, hooked(getattr(store, name))))
         yield
 
 
-def dies(client, act, after):
+def dies(client, act, after, steps=STEPS):
     """Let `act` take so many steps. Returns whether it had more to take."""
     taken = count()
 
@@ -59,7 +60,7 @@ def dies(client, act, after):
         if next(taken) >= after:
             raise Death
 
-    with before_each_step(client, hook), suppress(Death):
+    with before_each_step(client, hook, steps), suppress(Death):
         act()
         return False
     return True

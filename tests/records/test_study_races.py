@@ -1,11 +1,9 @@
 """What holds for a data set and its sessions holds for a study and its members."""
 
-from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import count
 from random import Random
 
-from hedgemeter.services.studies import upkeep
 from hedgemeter.store.collections import SESSIONS
 from tests.records.brief_studies import join, open_study
 from tests.records.steps import (
@@ -13,7 +11,6 @@ from tests.records.steps import (
     census,
     dies,
     interleave,
-    service_of,
     sweep_by,
     when_all_so_far_is_old,
 )
@@ -22,7 +19,6 @@ from tests.support.api import answer, body
 
 def assert_nothing_is_left(client, store, dataset_id):
     client.delete(f"/v1/datasets/{dataset_id}?with_sessions=true")
-    upkeep.finish_noted_work(service_of(client), datetime.now(UTC) + timedelta(hours=1))
     sweep_by(client)
     assert not census(store)
 

@@ -133,6 +133,18 @@ def test_a_delete_at_a_revision_loses_to_whatever_came_since(store, other_worker
     assert store.revision(logs, "a") is None
 
 
+def test_versions_count_entries_and_touches_in_the_order_asked(store, logs):
+    ids = [str(number) for number in range(40, 0, -1)]
+    for id in ids:
+        store.put(logs, id, [b"0"])
+    store.append(logs, "7", 1, b"1")
+    store.touch(logs, "9")
+    found = store.versions(logs, ["missing", *ids])
+    assert list(found) == ids
+    assert (found["7"], found["8"], found["9"]) == ((2, 0), (1, 0), (1, 1))
+    assert store.versions(logs, []) == {}
+
+
 def test_of_an_append_and_a_delete_at_a_revision_exactly_one_wins(store, other_worker, logs):
     for id in map(str, range(30)):
         store.put(logs, id, [b"0"])

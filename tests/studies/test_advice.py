@@ -1,6 +1,8 @@
+from unittest.mock import patch
+
 import pytest
 
-from hedgemeter.services.studies import follow_ups, upkeep
+from hedgemeter.services.studies import follow_ups
 from tests.support.api import body, problem, upload
 from tests.support.data import CLASSES, instances
 from tests.support.studies import (
@@ -8,13 +10,14 @@ from tests.support.studies import (
     WARY,
     answer_all,
     bearer,
+    follow_up,
     join,
     open_study,
     path_of,
     person,
     reread,
-    service_of,
     take_part,
+    work_in_background,
 )
 
 
@@ -37,11 +40,6 @@ def abstaining(row, old):
 
 def advice(client, study, dataset, **query):
     return reread(client, study, "/recommendation", dataset_id=dataset["id"], **query)
-
-
-def follow_up(client, study, dataset, **given):
-    given["dataset_id"] = dataset["id"]
-    return body(client.post(path_of(study, "/follow-ups"), json=given), 201)
 
 
 @pytest.mark.parametrize("utility", ["flexible", "paper"])
@@ -145,6 +143,81 @@ def test_those_whose_answers_settle_a_follow_up_count_at_once(client, dataset, u
     assert (later["counted"], later["recommendation"]["model"]) == (1, "b")
 
 
+def test_a_follow_up_keeps_the_incumbent_that_the_judgement_kept(client, study):
+    take_part(client, study, WARY)
+
+    def worse_on_one_row(row, old):
+        return list(CLASSES) if row["id"] == "row-0" else old["wary"]
+
+    new = next_month(client, deployed=worse_on_one_row, other=as_before("wary"))
+    found = advice(client, study, new, incumbent="deployed")
+    assert (found["model"], found["recommendation"]["model"]) == ("deployed", "other")
+    later = follow_up(client, study, new, incumbent="deployed")
+    assert (later["model"], later["incumbent"]) == ("deployed", "deployed")
+    assert reread(client, later, "/recommendation")["summary"].startswith("Keep deployed")
+    assert follow_up(client, later)["model"] == "deployed"
+
+
+def test_a_follow_up_does_not_go_by_the_one_outsider_who_has_finished(client, study):
+    for who in (WARY, WARY, WARY, PRECISE):
+        take_part(client, study, who)
+    new = next_month(client, short=as_before("precise"), long=as_before("wary"), silent=abstaining)
+    with patch.object(follow_ups.advice, "newly_untouched", return_value=["so that all are asked"]):
+        later = follow_up(client, study, new)
+    outsider = body(client.get(f"/v1/sessions/{later['members'][-1]['session_id']}"))
+    assert answer_all(client, outsider, PRECISE)["recommendation"]["model"] != "long"
+    found = reread(client, later, "/recommendation")
+    assert (found["model"], found["counted"], found["waiting"]) == (
+        advice(client, study, new)["model"],
+        1,
+        3,
+    )
+    assert not found["settled"]
+    assert "waits for 3 people" in found["summary"]
+    assert follow_up(client, later)["joined"] == 4
+
+
+def test_follow_ups_have_names_of_their_own_and_the_same_people(client, study):
+    person_id = take_part(client, study, WARY)["id"]
+    second = follow_up(client, first := follow_up(client, study))
+    assert [each["name"] for each in (first, second)] == [
+        f"Vehicles, follow-up {n}" for n in (1, 2)
+    ]
+    assert [each["person_id"] for each in second["members"]] == [person_id]
+    assert reread(client, study)["follow_ups"] == [first["id"], second["id"]]
+
+
+def test_a_model_that_has_got_clearly_worse_is_reported_though_none_is_better(client, study):
+    take_part(client, study, WARY)
+
+    def frozen(row, old):
+        return [name for name in old["wary"] if name not in ("van", "bus")] or ["tram"]
+
+    assert not advice(client, study, next_month(client), incumbent="wary")["degraded"]
+    found = advice(client, study, next_month(client, wary=frozen), incumbent="wary")
+    assert (found["model"], found["switch"], found["degraded"]) == ("wary", False, True)
+    assert found["decline"]["message"] in found["summary"]
+
+
+def test_advice_without_an_answer_does_not_claim_to_rest_on_any(client, dataset):
+    study = open_study(client, dataset, options={"models": ["wary"]})
+    join(client, study)
+    found = reread(client, study, "/recommendation")
+    assert not found["settled"]
+    assert not any(words in found["summary"] for words in ("rests on the answers", "Deploy"))
+
+
+def test_a_rule_needs_probabilities_and_somebody_who_counts(client, study):
+    take_part(client, study, WARY)
+    assert "probabilities" in problem(client.get(path_of(study, "/rule")), 409)["detail"]
+    scored = upload(client, instances(probabilities=True))
+    assert set(reread(client, study, "/rule", dataset_id=scored["id"])["classes"]) == set(CLASSES)
+    empty = open_study(client, scored)
+    assert "Nobody counts" in problem(client.get(path_of(empty, "/rule")), 409)["detail"]
+    session = take_part(client, empty, WARY)
+    assert reread(client, empty, "/rule") == body(client.get(f"/v1/sessions/{session['id']}/rule"))
+
+
 def test_a_large_follow_up_is_filled_in_the_background(client, study, monkeypatch):
     ids = [take_part(client, study, WARY, f"nurse {n}")["id"] for n in range(3)]
     with monkeypatch.context() as patch:
@@ -152,8 +225,7 @@ def test_a_large_follow_up_is_filled_in_the_background(client, study, monkeypatc
         later = follow_up(client, study, next_month(client))
     assert (later["awaited"], later["joined"]) == (3, 0)
     client.delete(f"/v1/sessions/{ids[1]}")
-    monkeypatch.setattr(upkeep, "GRACE", upkeep.GRACE * 0)
-    upkeep.finish_noted_work(service_of(client))
+    work_in_background(client)
     later = reread(client, later)
     assert sorted(each["respondent"] for each in later["members"]) == ["nurse 0", "nurse 2"]
     assert later["awaited"] == 0

@@ -1,25 +1,31 @@
 """Studies under deletion, retention and copying."""
 
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 import pytest
-from redis import Redis
 
-from hedgemeter.integrations.webhooks import deliver_due
 from hedgemeter.services import retention
 from hedgemeter.services.copying import copy_store
+from hedgemeter.services.studies import follow_ups
 from hedgemeter.store.collections import COLLECTIONS, DATASETS, SESSIONS, STUDIES
-from tests.support.api import body, problem, start, upload
+from tests.support.api import answer, body, problem, start, upload
 from tests.support.studies import (
     PRECISE,
     WARY,
     answer_all,
+    choice_of,
+    deliver,
+    exported,
+    follow_up,
     join,
     open_study,
     path_of,
     reread,
     service_of,
     take_part,
+    undo,
 )
 
 NAME = "respondent 4711"
@@ -28,11 +34,6 @@ NAME = "respondent 4711"
 def stored(client):
     store = service_of(client).store
     return {name: len(ids) for name in COLLECTIONS if (ids := store.ids(name))}
-
-
-def follow_up(client, study):
-    given = {"dataset_id": study["dataset_id"]}
-    return body(client.post(path_of(study, "/follow-ups"), json=given), 201)
 
 
 def test_a_data_set_with_a_study_is_deleted_only_on_purpose(client, dataset, study):
@@ -75,7 +76,7 @@ def test_a_deleted_members_name_is_in_no_file(make_client, dataset, receiver, tm
     session = take_part(client, study, WARY, NAME)
     take_part(client, study, PRECISE)
     last = follow_up(client, follow_up(client, study))
-    deliver_due(service_of(client))
+    deliver(client)
     assert holders()
     assert client.delete(f"/v1/sessions/{session['id']}").status_code == 204
     assert holders() == []
@@ -103,11 +104,11 @@ def test_a_study_and_its_waiting_events_are_copied_to_redis(make_client, dataset
     target = make_client(webhook_hosts=(receiver.host,), redis_url=redis.url)
     study = open_study(source, dataset, webhook_url=receiver.url)
     take_part(source, study, WARY)
-    deliver_due(service_of(source))
+    deliver(source)
     take_part(source, study, WARY)
     list(copy_store(service_of(source).store, service_of(target).store))
-    assert reread(target, study) == reread(source, study)
-    deliver_due(service_of(target))
+    assert reread(target, study) | {"revision": 0} == reread(source, study) | {"revision": 0}
+    deliver(target)
     assert [event["sequence"] for event in receiver.events] == [1, 2, 3]
     join(target, study)
 
@@ -136,30 +137,23 @@ def test_a_study_whose_first_entry_is_damaged_stops_no_sweep(make_client, rows):
     _, *changes = store.get(STUDIES, study["id"])
     store.delete(STUDIES, study["id"])
     store.put(STUDIES, study["id"], [b"rubbish", *changes], dataset["id"])
-    retention.sweep(service_of(client), datetime.now(UTC) + timedelta(2))
+    retention.sweep(service_of(make_client(retention_days=1)), datetime.now(UTC) + timedelta(2))
     assert stored(client) == {DATASETS: 1, STUDIES: 1}
 
 
-def test_a_damaged_member_is_named_and_can_be_deleted(make_client, client, study):
+def test_a_damaged_member_is_named_and_holds_up_only_an_adoption(make_client, client, study):
     damaged = take_part(client, study, WARY)["id"]
     damage(client, SESSIONS, damaged)
     other = make_client()
     take_part(other, study, PRECISE)
-    assert damaged in problem(other.get(path_of(study)), 503)["detail"]
+    listed = other.get("/v1/studies")
+    assert listed.json["studies"][0]["not_counted"] == {"unreadable": 1}
+    assert damaged in listed.headers["Records-Left-Out"]
+    assert not reread(other, study, "/recommendation")["settled"]
+    assert damaged in problem(other.post(path_of(study, "/decisions"), json={}), 409)["detail"]
     assert other.delete(f"/v1/sessions/{damaged}").status_code == 204
     study = reread(client, study)
-    assert (study["joined"], study["recommendation"]["model"]) == (1, "precise")
-
-
-def test_a_study_that_a_damaged_member_holds_up_breaks_no_list(make_client, client, dataset, study):
-    sound, damaged = open_study(client, dataset), take_part(client, study, WARY)["id"]
-    damage(client, SESSIONS, damaged)
-    other = make_client()
-    take_part(other, study, PRECISE)
-    listed = other.get("/v1/studies")
-    assert [each["id"] for each in body(listed)["studies"]] == [sound["id"]]
-    assert study["id"] in listed.headers["Records-Left-Out"]
-    assert f"DELETE /v1/sessions/{damaged}" in other.get("/").text
+    assert (study["joined"], study["model"]) == (1, "precise")
 
 
 def test_damaged_members_can_be_deleted_one_by_one_or_with_their_study(make_client, client, study):
@@ -174,18 +168,86 @@ def test_damaged_members_can_be_deleted_one_by_one_or_with_their_study(make_clie
     assert stored(client) == {DATASETS: 1}
 
 
-def test_a_full_store_can_lose_a_whole_study_but_no_member_unnoticed(make_client, rows, redis):
-    client = make_client(redis_url=redis.url, retention_days=1)
-    study = open_study(client, dataset := upload(client, rows))
-    member, alone = take_part(client, study, WARY), start(client, dataset_id=dataset["id"])
-    with Redis.from_url(redis.url) as server:
-        server.config_set("maxmemory", 1)
-        try:
-            assert problem(client.delete(f"/v1/sessions/{member['id']}"), 503)
-            retention.sweep(service_of(client), datetime.now(UTC) + timedelta(2))
-            assert problem(client.get(f"/v1/sessions/{alone['id']}"), 404)
-            assert reread(client, study)["counted"] == 1
-            assert client.delete(path_of(study)).status_code == 204
-            assert problem(client.get(f"/v1/sessions/{member['id']}"), 404)
-        finally:
-            server.config_set("maxmemory", 0)
+@contextmanager
+def full(redis):
+    redis.client.config_set("maxmemory", 1)
+    try:
+        yield
+    finally:
+        redis.client.config_set("maxmemory", 0)
+
+
+def test_a_full_store_serves_reads_and_deletions(make_client, rows, redis, receiver):
+    client = make_client(redis_url=redis.url, webhook_hosts=(receiver.host,))
+    study = open_study(client, upload(client, rows), webhook_url=receiver.url)
+    deleted, _ = (take_part(client, study, WARY) for _ in range(2))
+    later = follow_up(client, study)
+    last = undo(client, take_part(client, study, WARY))
+    with full(redis):
+        assert "full" in problem(answer(client, last, choice_of(WARY, last)), 503)["detail"]
+        for path in ("/", "/v1/studies", path_of(study), path_of(study, "/deliveries")):
+            assert client.get(path).status_code == 200
+        assert client.delete(f"/v1/sessions/{deleted['id']}").status_code == 204
+        assert [reread(client, each)["counted"] for each in (study, later)] == [1, 1]
+        assert reread(client, study, "/history")["history"][0]["kind"] == "deleted"
+        assert client.delete(path_of(study, "?with_follow_ups=false")).status_code == 204
+        assert [row["study_id"] for row in exported(client, dataset_id=study["dataset_id"])] == [
+            later["id"]
+        ]
+
+
+def test_a_store_that_fills_just_after_a_last_answer_loses_nothing(
+    make_client, rows, redis, receiver
+):
+    client, other = (make_client(redis_url=redis.url, webhook_hosts=(receiver.host,)) for _ in "ab")
+    study = open_study(client, upload(client, rows), webhook_url=receiver.url)
+    last = undo(client, take_part(client, study, WARY))
+    assert reread(other, study)["counted"] == 0
+    store = service_of(client).store
+    with ExitStack() as filling:
+
+        def append(*arguments, append=store.append):
+            added = append(*arguments)
+            filling.enter_context(full(redis))
+            return added
+
+        filling.enter_context(patch.object(store, "append", append))
+        body(answer(client, last, choice_of(WARY, last)))
+        assert reread(other, study)["counted"] == 1
+    deliver(other)
+    own = [e["type"] for e in receiver.events if e["data"]["study_id"] == study["id"]]
+    assert own[-2:] == ["session.ended", "recommendation.changed"]
+
+
+def test_a_study_is_not_deleted_from_under_a_follow_up_that_awaits_its_people(
+    client, study, monkeypatch
+):
+    names = [take_part(client, study, WARY)["respondent"] for _ in range(3)]
+    path = path_of(study, "?with_follow_ups=false")
+    with monkeypatch.context() as slow:
+        slow.setattr(follow_ups, "ADMITTING_SECONDS", 0)
+        later = follow_up(client, study)
+        assert "yet to take over 3" in problem(client.delete(path), 409)["detail"]
+    assert client.delete(path).status_code == 204
+    assert [each["respondent"] for each in reread(client, later)["members"]] == names
+
+
+def test_a_chain_holds_together_without_its_middle(client, study):
+    deleted, kept = (take_part(client, study, WARY) for _ in range(2))
+    last = follow_up(client, middle := follow_up(client, study))
+    assert client.delete(path_of(middle, "?with_follow_ups=false")).status_code == 204
+    client.delete(f"/v1/sessions/{deleted['id']}")
+    assert [row["respondent"] for row in exported(client)] == [kept["respondent"]] * 2
+    assert reread(client, last)["counted"] == 1
+    assert client.delete(path_of(study, "?with_follow_ups=true")).status_code == 204
+    assert stored(client) == {DATASETS: 1}
+
+
+@pytest.mark.parametrize(("too", "left"), [("true", 0), ("false", 1)])
+def test_the_owner_says_whether_a_data_sets_follow_ups_go_too(client, rows, study, too, left):
+    take_part(client, study, WARY)
+    follow_up(client, study, upload(client, rows))
+    path = f"/v1/datasets/{study['dataset_id']}?with_sessions=true"
+    assert problem(client.delete(path), 409)["field"] == "with_follow_ups"
+    assert client.delete(f"{path}&with_follow_ups={too}").status_code == 204
+    assert len(exported(client)) == left

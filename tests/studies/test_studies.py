@@ -1,21 +1,27 @@
 import csv
 import io
 import re
+from unittest.mock import patch
 
 import pytest
 
-from hedgemeter.services.studies.draft import FIRST_MEMBERS
-from tests.support.api import body, problem, start
+from hedgemeter.services.views.studies import FIRST_MEMBERS
+from tests.records.steps import WRITES, before_each_step
+from tests.support.api import answer, body, problem, start, upload
+from tests.support.data import CLASSES
 from tests.support.studies import (
     ALWAYS_A,
     PRECISE,
     WARY,
     answer_all,
     bearer,
+    choice_of,
+    exported,
     join,
     open_study,
     path_of,
     reread,
+    service_of,
     take_part,
     undo,
 )
@@ -61,9 +67,10 @@ def test_the_study_says_who_counts_and_why(client, study):
     assert model_of(study) == reread(client, study, "/recommendation")["model"] == "wary"
 
 
-def test_two_people_of_one_name_are_two_people(client, dataset, study):
+def test_two_people_whom_the_owner_adds_under_one_name_are_two_people(client, dataset, study):
     for who in (WARY, PRECISE):
-        take_part(client, study, who, "nurse 1")
+        added = client.post(path_of(study, "/sessions"), json={"respondent": "nurse 1"})
+        answer_all(client, body(added, 201), who)
     assert [each["model"] for each in reread(client, study)["members"]] == ["wary", "precise"]
     assert reread(client, study)["counted"] == 2
     assert body(client.get(f"/v1/datasets/{dataset['id']}/group"))["counted"] == 2
@@ -196,6 +203,100 @@ def test_exports_can_be_of_one_study(client, dataset, study):
         with client.get(f"/v1/export/{table}?format=csv&study_id={study['id']}") as response:
             rows = list(csv.DictReader(io.StringIO(response.data.decode("utf-8-sig"))))
         assert [row["session_id"] for row in rows] == [session["id"]] * count
+
+
+def test_exports_say_who_counted(client, dataset, study):
+    counted, left_out = (take_part(client, study, WARY)["id"] for _ in range(2))
+    client.patch(path_of(study, f"/members/{left_out}"), json={"left_out": True})
+    join(client, study)
+    for _ in range(2):
+        answer_all(
+            client, start(client, dataset_id=dataset["id"], respondent="alone", seed=1), WARY
+        )
+    start(client, builder="scenario")
+    rows = exported(client)
+    reasons = [None, "left_out", "unfinished", "superseded", None, "unfinished"]
+    assert [(row["counted"], row["not_counted_because"]) for row in rows] == [
+        (reason is None, reason) for reason in reasons
+    ]
+    answers = body(client.get(f"/v1/export/answers?study_id={study['id']}", buffered=True))
+    assert {row["person_id"] for row in answers["answers"] if row["counted"]} == {counted}
+
+
+def test_floors_and_shares_can_be_changed_while_a_study_runs(client, dataset, study):
+    def change(**options):
+        return client.patch(path_of(study), json={"options": options})
+
+    take_part(client, study, PRECISE)
+    before = reread(client, study)
+    changed = body(change(min_coverage=0.85))
+    assert (before["model"], changed["model"]) == ("precise", "wary")
+    assert "precise" in [each["model"] for each in changed["recommendation"]["ruled_out"]]
+    group = body(client.get(f"/v1/datasets/{dataset['id']}/group"))
+    assert group["recommendation"] == changed["recommendation"]
+    assert problem(change(min_class_coverage={"boat": 0.5}), 422)["field"] == "min_class_coverage"
+    assert problem(change(max_questions=3), 422)["field"] == "options.max_questions"
+    assert body(change(min_coverage=None))["recommendation"] == before["recommendation"]
+    shares = dict.fromkeys(CLASSES, 0.02) | {"van": 0.9}
+    shifted = body(change(prevalence=shares))
+    assert shifted["options"]["prevalence"] == shares
+    assert shifted["recommendation"]["cost"] != before["recommendation"]["cost"]
+
+
+def test_a_ranking_can_lift_the_studys_floor(client, dataset):
+    study = open_study(client, dataset, options={"min_coverage": 0.85})
+
+    def ranked(**given):
+        return body(client.post(path_of(study, "/ranking"), json={"costs": {}} | given))["models"]
+
+    assert "precise" in set(ranked(min_coverage=0)) - set(ranked())
+
+
+def test_a_change_from_an_older_reading_is_refused(client, study):
+    as_read = {"settings_revision": study["settings_revision"]}
+    join(client, study)
+    body(client.patch(path_of(study), json=as_read | {"instructions": "New."}))
+    stale = client.patch(path_of(study), json=as_read | {"instructions": study["instructions"]})
+    assert problem(stale, 409)["field"] == "settings_revision"
+    assert reread(client, study)["instructions"] == "New."
+
+
+def test_studies_are_found_by_name_or_data_set(client, rows, study):
+    other = open_study(client, upload(client, rows[:100]), name="Boats")
+    for query, found in [("name=Vehicles", study), (f"dataset_id={other['dataset_id']}", other)]:
+        listed = body(client.get(f"/v1/studies?limit=1&{query}"))
+        assert ([each["id"] for each in listed["studies"]], listed["next"]) == ([found["id"]], None)
+
+
+def test_another_worker_sees_each_change_at_once(make_client, client, study):
+    other = make_client()
+
+    def assert_agreed():
+        assert reread(other, study) == reread(client, study)
+
+    session = join(client, study)
+    assert_agreed()
+    session = body(answer(client, session, choice_of(WARY, session)))
+    assert reread(other, study)["members"][0]["answered"] == 1
+    session = answer_all(client, session, WARY)
+    assert_agreed()
+    undo(client, session)
+    assert_agreed()
+    client.delete(f"/v1/sessions/{session['id']}")
+    assert reread(other, study)["joined"] == 0
+
+
+def test_a_warm_worker_reads_no_finished_session_and_writes_nothing(make_client, client, dataset):
+    study, reader = open_study(client, dataset, options=PAPER), make_client()
+    for _ in range(3):
+        take_part(client, study, WARY)
+    with before_each_step(reader, lambda: pytest.fail("A read wrote."), WRITES):
+        for rest in ("", "/recommendation", "/history", "/deliveries", "/invitation", "/members"):
+            reread(reader, study, rest)
+    store = service_of(reader).store
+    with patch.object(store, "get_many", wraps=store.get_many) as reads:
+        assert reread(reader, study)["counted"] == 3
+    assert not any(call.args[1] for call in reads.call_args_list if call.args[0] == "sessions")
 
 
 def test_a_repeated_request_opens_one_study(client, dataset):

@@ -1,19 +1,28 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
+from werkzeug.http import http_date
 
 from hedgemeter.errors import InvalidInput
 from hedgemeter.integrations import webhooks
-from hedgemeter.services.studies import outbox
+from hedgemeter.services.studies import lifecycle, outbox, studies
 from hedgemeter.services.studies.destinations import destination
 from tests.support.api import body
+from tests.support.programs import wait_until
+from tests.support.receiver import Receiver
 from tests.support.stores import race
 from tests.support.studies import (
     PRECISE,
     WARY,
     answer_all,
+    deliver,
+    follow_up,
+    join,
     open_study,
     path_of,
     reread,
@@ -38,10 +47,6 @@ def no_pauses(monkeypatch):
     monkeypatch.setattr(outbox, "FIRST_PAUSE", timedelta())
 
 
-def deliver(client):
-    webhooks.deliver_due(service_of(client))
-
-
 def test_events_are_signed_and_come_in_order(client, study, receiver):
     session = take_part(client, study, WARY)
     answer_all(client, undo(client, session), WARY)
@@ -64,7 +69,6 @@ def test_events_are_signed_and_come_in_order(client, study, receiver):
         )
     deliver(client)
     assert len(receiver.requests) == 7
-    assert service_of(client).studies.outbox.flagged() == []
 
 
 def test_leaving_out_and_deleting_tell_of_the_new_recommendation(client, study, receiver):
@@ -95,16 +99,21 @@ def test_a_refused_event_is_sent_again_before_any_other(client, study, receiver,
 
 def test_pauses_grow_to_an_hour_and_a_new_address_ends_them(client, study, receiver):
     take_part(client, study, WARY)
-    box, now, times = service_of(client).studies.outbox, datetime.now(UTC), []
+    stored, now, times = service_of(client).studies, datetime.now(UTC), []
+
+    def lease(at):
+        box = stored.outboxes.notice(study["id"], stored.get)
+        return stored.outboxes.lease(box, at) and box
+
     for _ in range(25):
-        box.release(box.lease(study["id"], now), None, "Down.", now)
+        stored.outboxes.release(lease(now), 0, outbox.Failure("Down."), now)
         now = datetime.fromisoformat(reread(client, study, "/deliveries")["next_attempt_at"])
-        assert box.lease(study["id"], now - timedelta(milliseconds=1)) is None
+        assert not lease(now - timedelta(milliseconds=1))
         times.append(now)
     pauses = [(later - earlier).total_seconds() for earlier, later in pairwise(times)]
-    assert (pauses[:2], pauses[-1]) == ([1.5, 2.25], 3600)
+    assert [*pauses[:2], pauses[-1]] == pytest.approx([1.5, 2.25, 3600], rel=outbox.JITTER)
     client.patch(path_of(study), json={"webhook_url": f"{receiver.url}2"})
-    assert box.lease(study["id"], now - timedelta(minutes=59))
+    assert lease(now - timedelta(minutes=50))
 
 
 def test_a_silent_receiver_is_given_up_on(client, study, receiver, monkeypatch):
@@ -145,7 +154,129 @@ def test_events_are_dropped_with_their_address_or_study(client, study, receiver,
     given = {"webhook_url": None} if method == "PATCH" else None
     assert client.open(path_of(study), method=method, json=given).status_code < 300
     deliver(client)
-    assert (receiver.requests, service_of(client).studies.outbox.flagged()) == ([], [])
+    assert receiver.requests == []
+
+
+def test_an_address_that_is_set_after_a_removal_gets_no_old_event(client, study, receiver):
+    take_part(client, study, WARY)
+    for url in (None, f"{receiver.url}2"):
+        body(client.patch(path_of(study), json={"webhook_url": url}))
+    assert reread(client, study, "/deliveries")["pending"] == 0
+    take_part(client, study, WARY)
+    deliver(client)
+    assert [event["data"]["respondent"] for event in receiver.events] == ["nurse 2"]
+
+
+def signed_by(secret, request):
+    _, headers, content = request
+    with suppress(WebhookVerificationError):
+        return bool(Webhook(secret).verify(content, headers))
+    return False
+
+
+def test_each_address_has_its_own_secret(client, study, receiver):
+    take_part(client, study, WARY)
+    old, elsewhere = study["webhook_secret"], f"{receiver.url}2"
+    assert follow_up(client, study)["webhook_secret"] == old
+    assert follow_up(client, study, webhook_url=elsewhere)["webhook_secret"] != old
+    assert (
+        body(client.patch(path_of(study), json={"webhook_url": receiver.url}))["webhook_secret"]
+        == old
+    )
+    new = body(client.patch(path_of(study), json={"webhook_url": elsewhere}))["webhook_secret"]
+    deliver(client)
+    own = [each for each in receiver.requests if study["id"].encode() in each[2]]
+    assert [(each[0], signed_by(new, each), signed_by(old, each)) for each in own] == [
+        ("/hook2", True, False)
+    ] * 2
+
+
+@pytest.mark.parametrize("hours", [24, 0])
+def test_a_rotated_secret_signs_too_for_a_while(client, study, receiver, monkeypatch, hours):
+    monkeypatch.setattr(lifecycle, "SECRETS_OVERLAP", timedelta(hours=hours))
+    new = body(client.post(path_of(study, "/webhook-secret")))["webhook_secret"]
+    take_part(client, study, WARY)
+    deliver(client)
+    assert signed_by(new, receiver.requests[0])
+    assert signed_by(study["webhook_secret"], receiver.requests[0]) == bool(hours)
+
+
+@pytest.mark.usefixtures("no_pauses")
+def test_a_410_stops_the_events_until_the_address_is_set_again(client, study, receiver):
+    take_part(client, study, WARY)
+    receiver.status = 410
+    deliver(client)
+    receiver.status = 200
+    client.patch(path_of(study), json={"name": "Another name"})
+    deliver(client)
+    state = reread(client, study, "/deliveries")
+    assert (len(receiver.requests), state["disabled"], state["next_attempt_at"]) == (1, True, None)
+    client.patch(path_of(study), json={"webhook_url": receiver.url})
+    deliver(client)
+    assert [event["sequence"] for event in receiver.events] == [1, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("asked", "seconds"), [("600", 600), ("date", 600), ("9" * 400, 86400), ("soon", 0)]
+)
+@pytest.mark.usefixtures("no_pauses")
+def test_retry_after_is_honoured(client, study, receiver, asked, seconds):
+    take_part(client, study, WARY)
+    then = datetime.now(UTC) + timedelta(seconds=seconds)
+    receiver.status = 429
+    receiver.headers["Retry-After"] = http_date(then) if asked == "date" else asked
+    deliver(client)
+    next_attempt = datetime.fromisoformat(reread(client, study, "/deliveries")["next_attempt_at"])
+    assert abs(next_attempt - then) < timedelta(seconds=60)
+
+
+def test_proxy_settings_are_followed_and_their_faults_are_shown(
+    client, study, receiver, monkeypatch
+):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    take_part(client, study, WARY)
+    monkeypatch.setenv("HTTP_PROXY", f"unknown://{receiver.host}")
+    deliver(client)
+    assert reread(client, study, "/deliveries")["failures"] == 1
+    monkeypatch.setenv("NO_PROXY", "fd00::/8,127.0.0.1")
+    client.patch(path_of(study), json={"webhook_url": receiver.url})
+    deliver(client)
+    monkeypatch.setenv("NO_PROXY", "fd00::/8")
+    monkeypatch.setenv("HTTP_PROXY", receiver.host)
+    take_part(client, study, WARY)
+    deliver(client)
+    assert [path for path, _, _ in receiver.requests] == ["/hook", "/hook", receiver.url]
+
+
+def test_a_hundred_slow_receivers_hold_up_no_other_study(
+    make_client, dataset, receiver, monkeypatch
+):
+    monkeypatch.setattr(webhooks, "TIMEOUT_SECONDS", 60)
+    at_once = {"utility": "paper", "models": ["wary"]}
+    with Receiver().listening() as slow, ThreadPoolExecutor() as threads:
+        client = make_client(webhook_hosts=(receiver.host, slow.host))
+        slow.may_reply.clear()
+        for _ in range(100):
+            join(client, open_study(client, dataset, options=at_once, webhook_url=slow.url))
+        delivering = threads.submit(deliver, client)
+        try:
+            wait_until(lambda: len(slow.requests) == 100)
+            join(client, open_study(client, dataset, options=at_once, webhook_url=receiver.url))
+            wait_until(lambda: len(receiver.requests) == 2)
+            assert len(slow.requests) == 100, "every one of them is still being waited for"
+        finally:
+            slow.may_reply.set()
+        delivering.result()
+
+
+def test_a_large_study_leaves_its_events_to_the_background(client, study, receiver, monkeypatch):
+    monkeypatch.setattr(studies, "QUICKLY_DECIDED", 0)
+    answer_all(client, undo(client, take_part(client, study, WARY)), WARY)
+    assert reread(client, study, "/deliveries")["pending"] == 4
+    deliver(client)
+    kinds = ["session.ended", "session.reopened", "session.ended", "recommendation.changed"]
+    assert [event["type"] for event in receiver.events] == kinds
 
 
 def test_a_webhook_that_is_added_later_hears_only_what_follows(client, dataset, receiver):

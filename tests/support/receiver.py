@@ -16,6 +16,7 @@ class Receiver:
         self.url = f"http://{self.host}/hook"
         self.requests = []
         self.status = 204
+        self.headers = {}
         self.may_reply = Event()
         self.may_reply.set()
 
@@ -26,7 +27,7 @@ class Receiver:
     @contextmanager
     def listening(self):
         host, port = self.host.split(":")
-        with ThreadingHTTPServer((host, int(port)), _Handler) as server:
+        with _Server((host, int(port)), _Handler) as server:
             server.receiver = self
             Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             try:
@@ -34,6 +35,10 @@ class Receiver:
             finally:
                 self.may_reply.set()
                 server.shutdown()
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 200
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -45,6 +50,8 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):  # The sender has given up, or was killed.
             self.send_response(receiver.status)
             self.send_header("Location", "/elsewhere")
+            for name, value in receiver.headers.items():
+                self.send_header(name, value)
             self.end_headers()
 
     def log_message(self, *_):

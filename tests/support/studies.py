@@ -1,9 +1,12 @@
 """Short ways to run a study through the API, in process, with simulated people."""
 
+from itertools import count
 from random import Random
 
 from benchmarks.people import Clicker, Person
 from hedgemeter.api.context import EXTENSION
+from hedgemeter.integrations.webhooks import deliver_due
+from hedgemeter.services.studies.upkeep import Rounds, finish_work
 from tests.support.api import answer, body
 
 
@@ -48,8 +51,10 @@ def try_to_join(client, study, name="nurse 1", **headers):
     return client.post(path_of(study, "/sessions"), json={"respondent": name}, headers=headers)
 
 
-def join(client, study, name="nurse 1"):
-    return body(try_to_join(client, study, name), 201)
+def join(client, study, name=None):
+    """Join by the invitation, by default as the first of "nurse 1", "nurse 2"... that is free."""
+    replies = (try_to_join(client, study, name or f"nurse {number}") for number in count(1))
+    return body(next(r for r in replies if name or r.json.get("field") != "respondent"), 201)
 
 
 def choice_of(who, session):
@@ -63,7 +68,7 @@ def answer_all(client, session, who):
     return session
 
 
-def take_part(client, study, who, name="nurse 1"):
+def take_part(client, study, who, name=None):
     """Join and answer to the end. Returns the ended session."""
     return answer_all(client, join(client, study, name), who)
 
@@ -71,3 +76,28 @@ def take_part(client, study, who, name="nurse 1"):
 def undo(client, session):
     last = session["last_answer"]["question_id"]
     return body(client.delete(f"/v1/sessions/{session['id']}/answers/{last}"))
+
+
+def follow_up(client, study, dataset=None, **given):
+    given["dataset_id"] = dataset["id"] if dataset else study["dataset_id"]
+    return body(client.post(path_of(study, "/follow-ups"), json=given), 201)
+
+
+def adopt(client, study, **given):
+    return body(client.post(path_of(study, "/decisions"), json=given), 201)
+
+
+def exported(client, **query):
+    """The rows of the export of sessions."""
+    return body(client.get("/v1/export/sessions", query_string=query, buffered=True))["sessions"]
+
+
+def deliver(client):
+    """One pass of the background job that posts events."""
+    deliver_due(Rounds(service_of(client)))
+
+
+def work_in_background(client):
+    """One pass of each background job on studies."""
+    finish_work(Rounds(service_of(client)))
+    deliver(client)

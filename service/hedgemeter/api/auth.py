@@ -15,7 +15,7 @@ from hedgemeter.api.context import root_url, service
 from hedgemeter.elicitation.session import Session
 from hedgemeter.errors import NotFound
 from hedgemeter.services import sign_in
-from hedgemeter.services.studies.logs import Study
+from hedgemeter.services.studies.study import Study
 
 READING = ("GET", "HEAD")
 KEY_HEADER = "Hedgemeter-Key"
@@ -183,7 +183,7 @@ def _token_holder(secret: str, roles: Collection[Role]) -> Caller | None:
             if same_secret(secret, session.started.token):
                 return Caller(Role.RESPONDENT, session)
         if Role.INVITED in roles or Role.RESULTS in roles:
-            study = service().studies.logs.read(path["study_id"])
+            study = service().studies.get(path["study_id"])
             invitation, results = study.setup.invitation.token, study.setup.results_token
             if Role.INVITED in roles and same_secret(secret, invitation):
                 return Caller(Role.INVITED, study=study)

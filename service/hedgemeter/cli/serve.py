@@ -49,7 +49,7 @@ def serve(host: str, port: int, workers: int, demo: bool) -> None:
     # Opened here too, so that a wrong setting stops the command and not each worker in turn.
     with closing(Service(settings)) as service:
         if demo:
-            study = summary(load_demo(service), Viewer(url, has_key=True, may_write=True))
+            study = summary(service, load_demo(service), Viewer(url, has_key=True, may_write=True))
             greeting.append(DEMO.format(link=study.invite_url))
     Server(settings, address, workers, lambda: click.echo("\n".join(greeting))).run()
 

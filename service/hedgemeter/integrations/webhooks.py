@@ -1,103 +1,134 @@
-"""Post studies' events to their webhooks, signed as in Standard Webhooks."""
+"""Post studies' events to their webhooks, as the Standard Webhooks specification says."""
 
 import asyncio
 import logging
 import ssl
+from collections.abc import Collection
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
+from http import HTTPStatus
 from time import monotonic
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 import msgspec
-from standardwebhooks import Webhook
+import standardwebhooks
+from werkzeug.http import parse_date
 
 from hedgemeter.errors import InvalidInput, NotFound
 from hedgemeter.schemas.studies import WebhookEvent
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies.destinations import destination
-from hedgemeter.services.studies.logs import Study
+from hedgemeter.services.studies.outbox import Failure, Outbox
+from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.upkeep import Rounds, lease_outboxes
 from hedgemeter.services.views.studies import webhook_event
 
-TIMEOUT_SECONDS = 10
+TIMEOUT_SECONDS = 15
 """For a whole attempt, so that a receiver cannot hold a worker by replying drop by drop."""
 TURN_SECONDS = 5
 """After this, a worker starts no further attempt for a study. With the last, it fits a lease."""
-STUDIES_AT_ONCE = 20
+LOOK_SECONDS = 1
+"""How often a worker looks for new events while it waits for slow receivers."""
 
 logger = logging.getLogger(__name__)
 
 
-class _Refused(Exception):
-    """An event was not accepted. The message, which is for the study's owner, says why."""
+def deliver_due(rounds: Rounds) -> None:
+    """Post the events that are due, and any that fall due before the last receiver has replied."""
+    asyncio.run(_deliver_all(rounds))
 
 
-def deliver_due(service: Service) -> None:
-    """Make one pass over the studies whose events wait."""
-    if study_ids := service.studies.outbox.flagged():
-        asyncio.run(_deliver_all(service, study_ids))
-
-
-async def _deliver_all(service: Service, study_ids: list[str]) -> None:
-    places = asyncio.Semaphore(STUDIES_AT_ONCE)
-
-    async def deliver(study_id: str) -> None:
-        async with places:
-            await _deliver(service, study_id)
-
-    # One study's failure must not cancel the others' attempts.
-    for outcome in await asyncio.gather(*map(deliver, study_ids), return_exceptions=True):
-        if outcome and not isinstance(outcome, NotFound):
-            raise outcome
-
-
-async def _deliver(service: Service, study_id: str) -> None:
-    outbox, deadline = service.studies.outbox, monotonic() + TURN_SECONDS
-    if not (lease := outbox.lease(study_id, datetime.now(UTC))):
-        return
-    accepted, error = None, None
-    async with httpx.AsyncClient(verify=_trusted(), timeout=None, follow_redirects=False) as client:
-        try:
-            for pending in outbox.pending(lease):
-                event = webhook_event(service, lease.study, pending)
-                await _post(client, lease.study, event, service.settings.webhook_hosts)
-                accepted = pending
-                if monotonic() > deadline:
-                    break
-        except _Refused as refusal:
-            logger.warning("A webhook of the study %s failed, and will be tried again.", study_id)
-            error = str(refusal)
-    outbox.release(lease, accepted, error, datetime.now(UTC))
-
-
-async def _post(
-    client: httpx.AsyncClient, study: Study, event: WebhookEvent, hosts: tuple[str, ...]
-) -> None:
-    """With no address any longer, the event is dropped."""
-    if not study.setup.webhook_url:
-        return
-    body, now = msgspec.json.encode(event).decode(), datetime.now(UTC)
-    headers = {
-        "Content-Type": "application/json",
-        "webhook-id": event.id,
-        "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": Webhook(study.opened.webhook_secret).sign(event.id, now, body),
-    }
+async def _deliver_all(rounds: Rounds) -> None:
+    sending: dict[str, asyncio.Task[None]] = {}
     try:
-        url = destination(study.setup.webhook_url, hosts)
+        while True:
+            # On a thread, since a decision can take long, and would run down the attempts' time.
+            for outbox in await asyncio.to_thread(lease_outboxes, rounds, set(sending)):
+                sending[outbox.study.id] = asyncio.create_task(_deliver(rounds.service, outbox))
+            if sending:
+                await asyncio.wait(sending.values(), timeout=LOOK_SECONDS)
+            for id in [id for id, task in sending.items() if task.done()]:
+                with suppress(NotFound):
+                    sending.pop(id).result()
+            if not sending:
+                return
+    finally:
+        # One study's failure must not cancel the others' attempts.
+        await asyncio.gather(*sending.values(), return_exceptions=True)
+
+
+async def _deliver(service: Service, outbox: Outbox) -> None:
+    study, deadline = outbox.study, monotonic() + TURN_SECONDS
+    delivered, failure = outbox.progress.delivered, None
+    for sequence, event in outbox.pending:
+        if monotonic() > deadline or service.studies.get(study.id).setup != study.setup:
+            break
+        message = webhook_event(service, study, sequence, event)
+        if failure := await _post(study, message, service.settings.webhook_hosts):
+            logger.warning("A webhook of the study %s failed.", study.id)
+            break
+        delivered = sequence
+    service.studies.outboxes.release(outbox, delivered, failure, datetime.now(UTC))
+
+
+async def _post(study: Study, event: WebhookEvent, hosts: Collection[str]) -> Failure | None:
+    body = msgspec.json.encode(event).decode()
+    try:
+        url = destination(study.setup.webhook.url or "", hosts)
         # As a stream, so that a body of any length is left unread.
         async with (
             asyncio.timeout(TIMEOUT_SECONDS),
-            client.stream("POST", url, content=body, headers=headers) as reply,
+            httpx.AsyncClient(
+                verify=_trusted(), proxy=_proxy(url), trust_env=False, timeout=None
+            ) as client,
+            client.stream(
+                "POST", url, content=body, headers=_headers(study, event.id, body)
+            ) as reply,
         ):
-            if not reply.is_success:
-                redirect = " Redirects are not followed." if reply.is_redirect else ""
-                raise _Refused(f"The receiver replied {reply.status_code}.{redirect}")
+            return None if reply.is_success else _refusal(reply)
     except InvalidInput as unlisted:
-        raise _Refused(str(unlisted)) from None
+        return Failure(str(unlisted))
     except TimeoutError:
-        raise _Refused(f"The receiver did not reply within {TIMEOUT_SECONDS} s.") from None
-    except httpx.HTTPError as error:
-        raise _Refused(f"The receiver could not be reached ({type(error).__name__}).") from None
+        return Failure(f"The receiver did not reply within {TIMEOUT_SECONDS} s.")
+    except Exception as error:  # Whatever it is, the owner must be able to see that it failed.
+        return Failure(f"The receiver could not be reached ({type(error).__name__}).")
+
+
+def _headers(study: Study, id: str, body: str) -> dict[str, str]:
+    webhook = study.setup.webhook
+    now, secrets = datetime.now(UTC), [webhook.secret]
+    if webhook.old_secret and now < webhook.old_secret[1]:
+        secrets.append(webhook.old_secret[0])
+    signatures = (standardwebhooks.Webhook(secret).sign(id, now, body) for secret in secrets)
+    return {
+        "Content-Type": "application/json",
+        "webhook-id": id,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": " ".join(signatures),
+    }
+
+
+def _refusal(reply: httpx.Response) -> Failure:
+    reason = f"The receiver replied {reply.status_code}."
+    if reply.status_code == HTTPStatus.GONE:
+        return Failure(f"{reason} Nothing is sent until webhook_url is set again.", is_gone=True)
+    asked = reply.headers.get("Retry-After", "")
+    if asked.isdecimal():
+        return Failure(reason, float(asked))
+    if until := parse_date(asked):
+        return Failure(reason, (until - datetime.now(UTC)).total_seconds())
+    return Failure(reason + " Redirects are not followed." * reply.is_redirect)
+
+
+def _proxy(url: httpx.URL) -> str | None:
+    """The environment's proxy. httpx fails on forms of NO_PROXY that the standard library takes."""
+    proxies = getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or proxy_bypass(url.netloc.decode()) or proxy_bypass(url.host):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import UNSET, Meta, Raw, Struct, UnsetType
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType, field
 
 from hedgemeter.schemas.common import Cursor, Id, Interval, Moment, about
 from hedgemeter.schemas.costs import ClassFloors, Costs, Groups, Order
@@ -43,6 +43,13 @@ class Notice(Struct):
     model: str | None = None
 
 
+class NamedStudy(Struct):
+    """A study that uses a data set."""
+
+    id: Id
+    name: str | None
+
+
 class Dataset(Struct):
     """A test set with several models' predictions."""
 
@@ -67,6 +74,9 @@ class Dataset(Struct):
     has_probabilities: Annotated[
         bool, about("Whether a rule can be tailored, which is then the candidate `tailored`.")
     ] = False
+    studies: Annotated[
+        list[NamedStudy], about("Those that use it, newest first. Only `/datasets` lists them.")
+    ] = field(default_factory=list)
 
 
 class DatasetPage(Struct):

@@ -6,6 +6,12 @@ from msgspec import Struct
 
 from hedgemeter.schemas.common import Choice, Id, Moment, Status, about
 from hedgemeter.schemas.costs import Costs
+from hedgemeter.schemas.groups import Exclusion
+
+PersonId = Annotated[str | None, about("For a member, the same in a study and its follow-ups.")]
+Counted = Annotated[
+    bool, about("Whether the session counts in its study or, outside one, in its data set's group.")
+]
 
 
 class SessionRow(Struct):
@@ -32,6 +38,9 @@ class SessionRow(Struct):
     settled: bool | None
     excess: float | None
     costs: Annotated[Costs | None, about("The estimate, without its ranges.")]
+    person_id: PersonId
+    counted: Counted
+    not_counted_because: Exclusion | None
 
 
 class AnswerRow(Struct):
@@ -55,6 +64,9 @@ class AnswerRow(Struct):
     dataset_id: Id | None
     study_id: Id | None
     status: Annotated[Status, about("The session's.")]
+    person_id: PersonId
+    counted: Counted
+    not_counted_because: Exclusion | None
 
 
 class SessionExport(Struct):

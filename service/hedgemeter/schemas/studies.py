@@ -7,9 +7,9 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 from hedgemeter.schemas.common import Cursor, Id, Moment, about
 from hedgemeter.schemas.costs import ClassFloors, Costs
 from hedgemeter.schemas.datasets import Classes, Dataset
-from hedgemeter.schemas.decisions import Recommendation
-from hedgemeter.schemas.groups import Member, WorstCase
-from hedgemeter.schemas.options import Instructions, MinCoverage, Name, SessionOptions, Share
+from hedgemeter.schemas.decisions import Challenge, Decline, Recommendation, WorstCase
+from hedgemeter.schemas.groups import Member
+from hedgemeter.schemas.options import Instructions, MinCoverage, Name, Prevalence, SessionOptions
 
 MAX_MEMBERS = 10_000
 DEFAULT_LIMIT = 1000
@@ -29,6 +29,7 @@ Note = Annotated[
     Annotated[str, Meta(max_length=4000)] | None, about("The owner's own words, for the record.")
 ]
 InvitationStatus = Literal["open", "closed", "full"]
+EventType = Literal["session.ended", "session.reopened", "recommendation.changed"]
 MemberFilter = Literal["counted", "not_counted", "losing"]
 
 
@@ -46,11 +47,9 @@ class NewStudy(Struct, kw_only=True, forbid_unknown_fields=True):
 class OptionsChange(Struct, kw_only=True, forbid_unknown_fields=True):
     """The options that a running study can change, since they change no answer. Null clears one."""
 
-    min_coverage: MinCoverage | None | UnsetType = UNSET
+    min_coverage: MinCoverage | UnsetType | None = UNSET
     min_class_coverage: ClassFloors | UnsetType = UNSET
-    prevalence: (
-        Annotated[dict[str, Share] | None, about("Each class's share in production.")] | UnsetType
-    ) = UNSET
+    prevalence: Prevalence | UnsetType = UNSET
 
 
 class StudyChange(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -202,7 +201,7 @@ class Study(StudySummary, kw_only=True):
     members: Annotated[list[StudyMember], about("The first 20, in the order in which they joined.")]
     members_next: Annotated[str | None, about("Pass it as `after` to list the other members.")]
     awaited: Annotated[int, about("In a new follow-up, how many members are yet to be added.", 0)]
-    follow_ups: Annotated[list[str], about("The ids of the studies that continue this one.")]
+    follow_ups: Annotated[list[str], about("The ids of its follow-ups, and of theirs.")]
     settings_revision: Annotated[int, about("It grows with each change of the settings.", 1)] = 1
     invitation: Annotated[Invitation, about("Only for a key.")] | UnsetType = UNSET
     webhook_url: Annotated[str | None, about("Only for a key that may write.")] | UnsetType = UNSET
@@ -218,25 +217,6 @@ class StudyPage(Struct):
     next: Cursor
 
 
-class Challenge(Struct):
-    """The best other candidate, against the model that is deployed now."""
-
-    incumbent: str
-    challenger: Annotated[str | None, about("Null if there is no other candidate.")]
-    gain: Annotated[float, about("The share of the incumbent's cost that a switch saves.", 0.08)]
-    standard_error: Annotated[float, about("Of the gain, from the size of the test set.", 0.02)]
-    needed_gain: Annotated[float, about("The gain that would beat the noise.", 0.05)]
-
-
-class Decline(Struct):
-    """The incumbent on this data set, beside the one on which it was chosen, at the same costs."""
-
-    dataset_id: Annotated[Id, about("The one on which it was chosen.")]
-    cost_then: Annotated[float, about("Per instance.", 0.19)]
-    cost_now: Annotated[float, about("Per instance.", 0.21)]
-    standard_error: Annotated[float, about("Of the difference.", 0.02)]
-
-
 class Advice(Struct, kw_only=True):
     """What the panel should deploy, judged by the answers that it has given."""
 
@@ -248,8 +228,10 @@ class Advice(Struct, kw_only=True):
     losing: Losing
     recommendation: Annotated[Recommendation, about("The best candidate, whatever is deployed.")]
     worst_case: WorstCase
-    costs: Annotated[Costs, about("The panel's typical costs: the median of each part.")]
-    incumbent: Annotated[str | None, about("The one that was named, or else adopted.")] = None
+    costs: Annotated[Costs, about("The panel's costs, pooled.")]
+    incumbent: Annotated[
+        str | None, about("As named or adopted. An adopted rule is `adopted`.")
+    ] = None
     waiting: Annotated[
         int, about("In a follow-up, how many of the earlier study's people have yet to finish.", 0)
     ] = 0
@@ -257,7 +239,7 @@ class Advice(Struct, kw_only=True):
         bool, about("Whether the incumbent is clearly worse than when it was chosen.")
     ] = False
     decline: Annotated[
-        Decline | None, about("Null unless the incumbent was chosen on another data set.")
+        Decline | None, about("Null unless the model was chosen on another data set.")
     ] = None
     switch: Annotated[
         bool | None, about("Whether the gain beats the sampling noise. Null without an incumbent.")
@@ -372,6 +354,6 @@ class WebhookEvent(Struct, kw_only=True):
 
     id: Annotated[str, about("As in the header `webhook-id`. The same in every attempt.")]
     sequence: Annotated[int, about("The event's place among the study's, from 1.", 12)]
-    type: Literal["session.ended", "session.reopened", "recommendation.changed"]
+    type: EventType
     timestamp: Moment
     data: EventData

@@ -27,8 +27,8 @@ class Job(NamedTuple):
 def jobs_of(service: Service) -> Iterator[Job]:
     pause = retention.longest_pause(service.settings)
     yield Job("Retention", pause, partial(retention.sweep, service))
-    yield Job("The upkeep of studies", 5, partial(upkeep.finish_noted_work, service))
-    yield Job("The delivery of webhooks", 2, partial(webhooks.deliver_due, service))
+    yield Job("The upkeep of studies", 5, partial(upkeep.finish_work, upkeep.Rounds(service)))
+    yield Job("The delivery of webhooks", 2, partial(webhooks.deliver_due, upkeep.Rounds(service)))
 
 
 def start(job: Job, stop: Event) -> Thread:

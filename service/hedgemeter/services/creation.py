@@ -29,13 +29,15 @@ def create(
     return is_ours
 
 
-def confirm(store: Store, collection: str, id: str, position: int) -> bool:
+def confirm(
+    store: Store, collection: str, id: str, position: int, even_if_full: bool = False
+) -> bool:
     """Write an entry again, since its writer may have failed before a replica had it.
 
     Returns whether there is such an entry.
     """
     entries = store.get(collection, id, [position])
-    return entries is not None and store.append(collection, id, position, entries[0])
+    return entries is not None and store.append(collection, id, position, entries[0], even_if_full)
 
 
 def _missing(collection: str) -> NotFound:

@@ -3,24 +3,19 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
-from hedgemeter.elicitation.decisions.appraisal import Appraisal
 from hedgemeter.elicitation.decisions.contenders import Terms, screen
 from hedgemeter.elicitation.decisions.decision import Decision, decide
 from hedgemeter.elicitation.decisions.members import Person, has_view, person_of, why_not_counted
 from hedgemeter.elicitation.decisions.overlap import compare
-from hedgemeter.elicitation.decisions.panel import PanelChoice
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.step import believe, goal_of, is_trusted
 from hedgemeter.elicitation.session import Snapshot
 from hedgemeter.errors import InvalidInput, NotFound
 from hedgemeter.schemas.common import Interval
-from hedgemeter.schemas.decisions import WorstCase
 from hedgemeter.schemas.groups import Exclusion, Group, Member
 from hedgemeter.services.service import Service
 from hedgemeter.services.views.common import interval_or_none
-from hedgemeter.store.formats.codec import Unreadable
 
 
 def group_of(service: Service, dataset_id: str, asked: Terms) -> Group:
@@ -112,7 +107,7 @@ def _standing(
 
     Of one person's sessions that could count, only the latest does.
     """
-    in_studies = _in_studies(service, snapshots)
+    in_studies = service.studies.standing(snapshots)
     reasons: list[Exclusion | None] = []
     present: list[Options] = []
     latest: dict[tuple[str, str], int] = {}
@@ -162,46 +157,3 @@ def _trusted(service: Service, snapshot: Snapshot) -> bool:
             goal = goal_of(options, service.sessions.dataset(options))
             return is_trusted(believe(options, goal, answers), answers)
     return False
-
-
-class _Standing(NamedTuple):
-    person: str
-    left_out: bool
-    options: Options
-
-
-def _in_studies(service: Service, snapshots: Sequence[Snapshot]) -> dict[str, _Standing]:
-    logs, members, options = service.studies.logs, {}, {}
-    for id in filter(None, {snapshot.started.options.study_id for snapshot in snapshots}):
-        with suppress(NotFound, Unreadable):
-            study = logs.read(id)
-            members |= (found := logs.roster(study).members)
-            options |= dict.fromkeys(found, study.opened.options)
-
-    def first(id: str) -> str:
-        return first(earlier) if id in members and (earlier := members[id].continues) else id
-
-    return {id: _Standing(first(id), each.left_out, options[id]) for id, each in members.items()}
-
-
-def member(snapshot: Snapshot, exclusion: Exclusion | None, appraisal: Appraisal | None) -> Member:
-    """A session as one of several people's."""
-    options, state = snapshot.started.options, snapshot.latest.state
-    return Member(
-        session_id=snapshot.id,
-        respondent=options.respondent,
-        status=state.status,
-        answered=state.answered,
-        interval=Interval(*state.interval),
-        estimate=state.estimate,
-        model=appraisal.model.name if appraisal else None,
-        counted=exclusion is None,
-        not_counted_because=exclusion,
-        utility=options.utility,
-    )
-
-
-def worst_case(choice: PanelChoice) -> WorstCase:
-    """The model whose worst regret for any member is least."""
-    panel = choice.appraisal
-    return WorstCase(panel.models[int(panel.regret.argmin())].name, float(panel.regret.min()))

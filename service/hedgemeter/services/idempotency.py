@@ -46,9 +46,9 @@ def create_once(
     """Create a record under a new id, unless this key has done so already. Returns the id.
 
     The record may be another attempt's, so read it back. If `make_entries` fails, the key is
-    not used up. `announce` is given the id before the record exists.
+    not used up. Nor is it if `announce` fails, which is given the id before the record exists.
     """
-    if key and (id := created_by(store, key)):
+    if key and (id := _created_by(store, key)):
         if store.revision(collection, id) is None:
             raise Conflict(
                 f"The {COLLECTIONS[collection].noun} that this {HEADER} created has been deleted. "
@@ -56,8 +56,7 @@ def create_once(
             )
         return id
     entries = make_entries()
-    now = datetime.now(UTC)
-    id = _reserve(store, key, Reservation(now, key.request, new_id(now))) if key else new_id(now)
+    id = reserved_id(store, key)
     if announce:
         announce(id)
     create(store, collection, id, entries, parent)
@@ -66,23 +65,28 @@ def create_once(
     return id
 
 
-def created_by(store: Store, key: IdempotencyKey) -> str | None:
+def _created_by(store: Store, key: IdempotencyKey) -> str | None:
     """The id of the record that this key has created, if it has."""
     if not (entries := store.get(IDEMPOTENCY_KEYS, key.id)):
         return None
-    id = _reserved_id(key, entries[0])
+    id = _id_in(key, entries[0])
     return id if len(entries) > 1 else None
 
 
-def _reserve(store: Store, key: IdempotencyKey, reservation: Reservation) -> str:
+def reserved_id(store: Store, key: IdempotencyKey | None) -> str:
+    """The id for what a request creates. It is the same for every attempt with one key."""
+    now = datetime.now(UTC)
+    if not key:
+        return new_id(now)
+    reservation = Reservation(now, key.request, new_id(now))
     while not create(store, IDEMPOTENCY_KEYS, key.id, [RESERVATIONS.encode(reservation)]):
         # The earlier reservation is there, unless it has just expired.
         if entries := store.get(IDEMPOTENCY_KEYS, key.id, [0]):
-            return _reserved_id(key, entries[0])
+            return _id_in(key, entries[0])
     return reservation.record_id
 
 
-def _reserved_id(key: IdempotencyKey, entry: bytes) -> str:
+def _id_in(key: IdempotencyKey, entry: bytes) -> str:
     reservation = RESERVATIONS.decode(entry)
     if reservation.request != key.request:
         raise InvalidInput(

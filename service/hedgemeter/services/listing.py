@@ -71,6 +71,17 @@ def each_usable(records: Iterable[Record], use: Callable[[Record], T]) -> Iterat
             _leave_out(None, record.id, error)
 
 
+def each_readable(collection: str, ids: Iterable[str], read: Callable[[str], T]) -> Iterator[T]:
+    """Apply `read` to each id, and leave out the records that are missing or cannot be read."""
+    for id in ids:
+        try:
+            yield read(id)
+        except NotFound:
+            continue
+        except Exception as error:
+            _leave_out(collection, id, error)
+
+
 def orphans(store: Store, collection: str, ids: Sequence[str]) -> dict[str, str]:
     """The records that have lost an owner, each with the collection that it is missing from."""
     kind = COLLECTIONS[collection]

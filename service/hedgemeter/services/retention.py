@@ -13,6 +13,7 @@ from hedgemeter.services.deletion import delete, delete_unchanged
 from hedgemeter.services.ids import id_batches, may_be_older
 from hedgemeter.services.listing import orphans, read_many
 from hedgemeter.services.service import Service
+from hedgemeter.services.studies.erasure import expire_study
 from hedgemeter.settings import Settings
 from hedgemeter.store import Store
 from hedgemeter.store.collections import COLLECTIONS, SESSIONS, STUDIES, Expiry
@@ -50,7 +51,10 @@ def sweep(service: Service, now: datetime | None = None) -> Counter[str]:
 
 def _deleter(service: Service, collection: str) -> Callable[[str, int], bool]:
     """What deletes a record at a revision: its service, if that has more to do."""
-    own = {SESSIONS: service.sessions.delete_unchanged, STUDIES: service.studies.delete_unchanged}
+    own: dict[str, Callable[[str, int], bool]] = {
+        SESSIONS: service.sessions.delete_unchanged,
+        STUDIES: partial(expire_study, service),
+    }
     return own.get(collection, partial(delete_unchanged, service.store, collection))
 
 

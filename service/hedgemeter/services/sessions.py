@@ -1,15 +1,16 @@
 """Start, answer, undo and list sessions."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import UTC, datetime
+from functools import partial
 
 from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.questions import Choice
 from hedgemeter.elicitation.session import Event, Session, Snapshot, start
-from hedgemeter.errors import NotFound, Unavailable
-from hedgemeter.services.creation import confirm
+from hedgemeter.errors import NotFound
+from hedgemeter.services.creation import confirm, create
 from hedgemeter.services.datasets import Datasets, missing_as_bad_input
 from hedgemeter.services.deletion import delete, delete_unchanged
 from hedgemeter.services.idempotency import IdempotencyKey, create_once
@@ -23,8 +24,6 @@ from hedgemeter.store.formats.sessions import EVENTS, FIRST_EVENT
 LOGS_AT_ONCE = 100
 NO_SUCH_SESSION = "There is no such session. GET /v1/sessions lists them."
 
-Watch = Callable[[str, Options], AbstractContextManager[None]]
-
 
 class Sessions:
     """The stored sessions. `append` is the one way in which a log grows."""
@@ -32,17 +31,25 @@ class Sessions:
     def __init__(self, store: Store, datasets: Datasets) -> None:
         self._store = store
         self._datasets = datasets
-        self.watch: Watch = lambda session_id, options: nullcontext()
-        """Entered around each write that ends, reopens or deletes a session of a study."""
+        self.watch: Callable[[str], AbstractContextManager[None]] = lambda _: nullcontext()
+        """Entered, with the study's id, around each write that could change a study's decision."""
 
-    def start(self, options: Options, key: IdempotencyKey | None = None) -> Session:
-        def first_entries() -> list[bytes]:
-            started = start(options, self.dataset(options), new_token(), datetime.now(UTC))
-            return [EVENTS.encode(started)]
-
-        with missing_as_bad_input():
-            id = create_once(self._store, key, SESSIONS, first_entries, options.dataset_id)
+    def start(
+        self,
+        options: Options,
+        key: IdempotencyKey | None = None,
+        announce: Callable[[str], object] | None = None,
+    ) -> Session:
+        """Start a session. `announce` is given its id before it is stored, and may refuse it."""
+        entries = partial(self._first_entries, options)
+        with nullcontext() if options.study_id else missing_as_bad_input():
+            id = create_once(self._store, key, SESSIONS, entries, options.dataset_id, announce)
         return self.get(id)
+
+    def start_as(self, id: str, options: Options) -> None:
+        """Start a session under an id that was set aside for it, unless it has been started."""
+        if self._store.revision(SESSIONS, id) is None:
+            create(self._store, SESSIONS, id, self._first_entries(options), options.dataset_id)
 
     def get(self, id: str) -> Session:
         if entries := self._store.get(SESSIONS, id):
@@ -61,8 +68,8 @@ class Sessions:
 
     def append(self, session: Session, event: Event) -> Session | None:
         """The session with one more event, or None if its log has grown since it was read."""
-        turns = (event.state.status == "active") != (session.state.status == "active")
-        with self._watched(session.id, session.started.options if turns else None):
+        is_midway = event.state.status == session.state.status == "active"
+        with self._watched(None if is_midway else session.started.options):
             added = self._store.append(
                 SESSIONS, session.id, len(session.events), EVENTS.encode(event)
             )
@@ -76,19 +83,14 @@ class Sessions:
         return None
 
     def delete(self, id: str) -> None:
-        with self._watched(id, self.options(id)):
+        with self._watched(self.options(id)):
             found = delete(self._store, SESSIONS, id)
         if not found:
             raise NotFound(NO_SUCH_SESSION)
 
     def delete_unchanged(self, id: str, revision: int) -> bool:
         """Delete a session unless it has changed since `revision`. Returns whether it did."""
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(self._watched(id, self.options(id)))
-            except Unavailable:
-                # A full store can take no note, but gets room by the deletion of other sessions.
-                return False
+        with self._watched(self.options(id)):
             return delete_unchanged(self._store, SESSIONS, id, revision)
 
     def page(self, dataset_id: str | None, after: str, limit: int) -> Page[Snapshot]:
@@ -113,9 +115,6 @@ class Sessions:
     def snapshots_of(self, ids: Sequence[str]) -> list[Snapshot]:
         return read_many(self._store, SESSIONS, ids, _snapshot, [0, -1])
 
-    def _watched(self, id: str, options: Options | None) -> AbstractContextManager[None]:
-        return self.watch(id, options) if options and options.study_id else nullcontext()
-
     def record(
         self, session: Session, decide: Callable[[Session, datetime], Event | None]
     ) -> Session:
@@ -124,9 +123,19 @@ class Sessions:
             if event := decide(session, datetime.now(UTC)):
                 if longer := self.append(session, event):
                     return longer
-            elif confirm(self._store, SESSIONS, session.id, len(session.events) - 1):
-                return session
+            else:
+                # A repeated request. The first may have failed before it told the study.
+                with self._watched(session.started.options):
+                    if confirm(self._store, SESSIONS, session.id, len(session.events) - 1):
+                        return session
             session = self.get(session.id)
+
+    def _first_entries(self, options: Options) -> list[bytes]:
+        started = start(options, self.dataset(options), new_token(), datetime.now(UTC))
+        return [EVENTS.encode(started)]
+
+    def _watched(self, options: Options | None) -> AbstractContextManager[None]:
+        return self.watch(options.study_id) if options and options.study_id else nullcontext()
 
 
 def _session(id: str, entries: list[bytes]) -> Session:

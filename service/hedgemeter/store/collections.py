@@ -14,7 +14,7 @@ from hedgemeter.store.formats.studies import CHANGES
 
 DATASETS, SESSIONS, LABEL_STUDIO = "datasets", "sessions", "label-studio"
 IDEMPOTENCY_KEYS, SIGN_OUTS = "idempotency-keys", "sign-outs"
-STUDIES, STUDY_NOTES, OUTBOX, DELIVERIES = "studies", "study-notes", "outbox", "deliveries"
+STUDIES, OUTBOXES = "studies", "deliveries"
 
 
 class Expiry(NamedTuple):
@@ -55,12 +55,9 @@ COLLECTIONS = {
     STUDIES: Collection(
         "study",
         parent=DATASETS,
-        expiry=Expiry(-1, lambda entry: CHANGES.decode(entry).state.used_at),
+        expiry=Expiry(-1, lambda entry: CHANGES.decode(entry).at),
     ),
-    DELIVERIES: Collection("record of deliveries", extends=STUDIES),
-    # These two outlive their study, and are cleared away by the jobs that they are for.
-    STUDY_NOTES: Collection("note on a study"),
-    OUTBOX: Collection("flag of waiting events"),
+    OUTBOXES: Collection("outbox of a study", extends=STUDIES),
     IDEMPOTENCY_KEYS: Collection(
         "idempotency key",
         expiry=Expiry(0, lambda entry: RESERVATIONS.decode(entry).at, timedelta(1)),

@@ -1,7 +1,14 @@
 """What the service asks of a store."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+
+class Version(NamedTuple):
+    """How many entries a record has, and how often it has been touched."""
+
+    length: int
+    touches: int
 
 
 class Store(Protocol):
@@ -36,11 +43,14 @@ class Store(Protocol):
     ) -> list[list[bytes] | None]:
         """The entries of several records, as from `get`, in few round trips."""
 
-    def append(self, collection: str, id: str, position: int, entry: bytes) -> bool:
+    def append(
+        self, collection: str, id: str, position: int, entry: bytes, even_if_full: bool = False
+    ) -> bool:
         """Add an entry if the record still has exactly `position` entries.
 
         Returns whether `entry` is now at `position`. If it was there already, that is a success,
         and it is made durable like a new one: the first attempt may have failed halfway.
+        `even_if_full` is for the small entry that a deletion needs before it can make room.
         """
 
     def ids(
@@ -54,11 +64,16 @@ class Store(Protocol):
     def parents(self, collection: str, ids: Sequence[str]) -> dict[str, str | None]:
         """The parent that each of these records was put with. Missing records are left out."""
 
+    def versions(self, collection: str, ids: Sequence[str]) -> dict[str, Version]:
+        """The version of each of these records. Missing records are left out."""
+
     def revision(self, collection: str, id: str) -> int | None:
         """A number that grows with each new entry and each `touch`. None if there is no record."""
+        version = self.versions(collection, [id]).get(id)
+        return sum(version) if version else None
 
     def touch(self, collection: str, id: str) -> bool:
-        """Raise a record's revision, and leave its entries alone. Returns whether it exists."""
+        """Raise a record's revision, even in a full store. Returns whether the record exists."""
 
     def delete(self, collection: str, id: str, revision: int | None = None) -> bool:
         """Remove a record; with `revision`, only if it is still at that. Returns whether it did."""

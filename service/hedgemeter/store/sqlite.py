@@ -6,7 +6,6 @@ leaves stray copies, which outlast the neighbours' own deletion.
 """
 
 import fcntl
-import os
 import sqlite3
 import time
 from collections import deque
@@ -16,7 +15,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from hedgemeter.errors import Misconfigured, Unavailable
-from hedgemeter.store.interface import Store
+from hedgemeter.store.interface import Store, Version
 from hedgemeter.store.names import decode_name, encode_name
 
 # Long enough to wait out another worker's largest upload.
@@ -69,7 +68,8 @@ class SqliteStore(Store):
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Workers start together, and SQLite does not wait for the lock that turns WAL on.
-            with _locked(path.parent):
+            with path.with_suffix(".lock").open("a") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
                 path.touch(mode=0o600)
                 with self._connection() as database:
                     database.executescript(SCHEMA)
@@ -99,7 +99,9 @@ class SqliteStore(Store):
             records = (_find(database, collection, id) for id in ids)
             return [record.entries(positions) if record else None for record in records]
 
-    def append(self, collection: str, id: str, position: int, entry: bytes) -> bool:
+    def append(
+        self, collection: str, id: str, position: int, entry: bytes, even_if_full: bool = False
+    ) -> bool:
         with self._transaction("IMMEDIATE") as database:
             record = _find(database, collection, id)
             if record is None or not 0 <= position <= record.length:
@@ -137,10 +139,10 @@ class SqliteStore(Store):
                 )
             }
 
-    def revision(self, collection: str, id: str) -> int | None:
+    def versions(self, collection: str, ids: Sequence[str]) -> dict[str, Version]:
         with self._transaction("DEFERRED") as database:
-            record = _find(database, collection, id)
-            return record.revision() if record else None
+            records = ((id, _find(database, collection, id)) for id in ids)
+            return {id: Version(each.length, each.touches) for id, each in records if each}
 
     def touch(self, collection: str, id: str) -> bool:
         with self._transaction("IMMEDIATE") as database:
@@ -155,7 +157,7 @@ class SqliteStore(Store):
     def delete(self, collection: str, id: str, revision: int | None = None) -> bool:
         with self._transaction("IMMEDIATE") as database:
             record = _find(database, collection, id)
-            if record is None or revision not in (None, record.revision()):
+            if record is None or revision not in (None, record.length + record.touches):
                 return False
             database.execute(
                 "UPDATE entries SET body = zeroblob(length(body)) WHERE record = ?",
@@ -238,12 +240,7 @@ class _Record(NamedTuple):
     database: sqlite3.Connection
     number: int
     length: int
-
-    def revision(self) -> int:
-        (touches,) = self.database.execute(
-            "SELECT total(count) FROM touches WHERE record = ?", (self.number,)
-        ).fetchone()
-        return self.length + int(touches)
+    touches: int
 
     def entry(self, position: int) -> bytes:
         body: bytes = self.database.execute(
@@ -265,7 +262,8 @@ class _Record(NamedTuple):
 
 def _find(database: sqlite3.Connection, collection: str, id: str) -> _Record | None:
     row = database.execute(
-        "SELECT number, (SELECT max(position) + 1 FROM entries WHERE record = number)"
+        "SELECT number, (SELECT max(position) + 1 FROM entries WHERE record = number),"
+        " coalesce((SELECT count FROM touches WHERE record = number), 0)"
         " FROM records WHERE collection = ? AND id = ?",
         (collection, encode_name(id)),
     ).fetchone()
@@ -283,13 +281,3 @@ def _reported() -> Iterator[None]:
         yield
     except sqlite3.DatabaseError as error:
         raise Unavailable(f"SQLite is unavailable: {error}.") from error
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)

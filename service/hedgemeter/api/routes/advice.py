@@ -1,7 +1,9 @@
 """What a study's panel should deploy, and the evidence that a results link may read."""
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
+from flask import Response
 from marshmallow import Schema, fields, validate
 from werkzeug.exceptions import Forbidden
 
@@ -10,24 +12,34 @@ from hedgemeter.api.auth import Role, allow
 from hedgemeter.api.blueprint import Blueprint
 from hedgemeter.api.context import service
 from hedgemeter.api.large_replies import slow
+from hedgemeter.api.requests.idempotency import idempotent
 from hedgemeter.api.requests.parsing import described
 from hedgemeter.schemas.costs import COSTS_EXAMPLE
 from hedgemeter.schemas.datasets import Classes, CostRanking, Dataset, KnownCosts
-from hedgemeter.schemas.studies import Advice
-from hedgemeter.services.studies import advice
+from hedgemeter.schemas.rules import Rule
+from hedgemeter.schemas.studies import AdoptedDecision, Advice, DecisionList, NewDecision
+from hedgemeter.services.idempotency import IdempotencyKey
+from hedgemeter.services.studies import adoption, advice
 from hedgemeter.services.views import datasets, decisions
 
 blueprint = Blueprint("advice", "A study's decision and its evidence. A results link opens these.")
 
 
-class AdviceQuery(Schema):
+class JudgedQuery(Schema):
     dataset_id = fields.String(
         load_default=None,
         validate=validate.Length(min=1),
         metadata=described("Other models to judge, on the same classes. It needs a key."),
     )
+
+
+class AdviceQuery(JudgedQuery):
     incumbent = fields.String(
-        load_default=None, metadata=described("The candidate that is deployed now.")
+        load_default=None,
+        metadata=described(
+            "The candidate that is deployed now. With `dataset_id`, the default is the one that "
+            "was adopted. Give an empty value for none."
+        ),
     )
 
 
@@ -43,11 +55,67 @@ def get_study_recommendation(
     Other models are judged by the answers that have been given, with no new question. It gets 409
     while nobody counts.
     """
-    if dataset_id is not None and not auth.caller().has_key:
-        raise Forbidden("A results link shows only the study's own data set. Leave dataset_id out.")
-    # A worker has the voices on a study's own data set at hand, but seldom those on another.
-    with nullcontext() if dataset_id is None else slow():
+    with _judging(dataset_id):
         return advice.advise(service(), study_id, dataset_id, incumbent)
+
+
+@blueprint.route("/studies/<study_id>/rule")
+@allow(Role.KEY, Role.RESULTS)
+@blueprint.arguments(JudgedQuery, location="query", as_kwargs=True)
+@blueprint.replies(200, Rule, problems=(403, 404, 409))
+def get_study_rule(study_id: str, dataset_id: str | None) -> Rule:
+    """Read the rule that is tailored to the panel's costs
+
+    With `dataset_id`, it is fitted to that data set's probabilities, as for a retrained model. It
+    gets 409 without probabilities, and while nobody counts.
+    """
+    with _judging(dataset_id):
+        roster = service().studies.roster(study_id)
+        return decisions.rule_of(advice.judge(service(), roster, dataset_id, "").decision)
+
+
+@blueprint.route("/studies/<study_id>/decisions", methods=["POST"])
+@allow(Role.KEY)
+@blueprint.body(NewDecision, {"today's advice": {}})
+@idempotent
+@blueprint.replies(201, AdoptedDecision, problems=(404,))
+@slow()
+def adopt_decision(
+    given: NewDecision, study_id: str, key: IdempotencyKey | None
+) -> AdoptedDecision:
+    """Adopt the advice
+
+    The record holds all that the advice rests on, and never changes. Later judgements take its
+    model as the incumbent. It gets 409 while nobody counts.
+    """
+    return adoption.adopt(service(), study_id, given, key, auth.key_fingerprint())
+
+
+@blueprint.route("/studies/<study_id>/decisions")
+@allow(Role.KEY, Role.RESULTS)
+@blueprint.replies(200, DecisionList, problems=(404,))
+def list_decisions(study_id: str) -> DecisionList:
+    """List the adopted decisions, newest first"""
+    return DecisionList(service().studies.get(study_id).decisions[::-1])
+
+
+@blueprint.route("/studies/<study_id>/decisions/<decision_id>")
+@allow(Role.KEY, Role.RESULTS)
+@blueprint.replies(200, AdoptedDecision, problems=(404,))
+def get_decision(study_id: str, decision_id: str) -> AdoptedDecision:
+    """Read an adopted decision"""
+    return adoption.decision(service(), study_id, decision_id)
+
+
+@blueprint.route("/studies/<study_id>/decisions/<decision_id>/rule")
+@allow(Role.KEY, Role.RESULTS)
+@blueprint.replies(200, Rule, problems=(404, 409))
+def get_decision_rule(study_id: str, decision_id: str) -> Response:
+    """Read the rule that was adopted
+
+    It gets 409 if the decision adopted an uploaded model.
+    """
+    return Response(adoption.rule(service(), study_id, decision_id), mimetype="application/json")
 
 
 @blueprint.route("/studies/<study_id>/dataset")
@@ -55,7 +123,7 @@ def get_study_recommendation(
 @blueprint.replies(200, Dataset, problems=(404,))
 def get_study_dataset(study_id: str) -> Dataset:
     """Describe a study's data set"""
-    id = service().studies.logs.read(study_id).dataset_id
+    id = service().studies.get(study_id).dataset_id
     return datasets.dataset(id, service().datasets.profile(id))
 
 
@@ -64,8 +132,7 @@ def get_study_dataset(study_id: str) -> Dataset:
 @blueprint.replies(200, Classes, problems=(404,))
 def describe_study_classes(study_id: str) -> Classes:
     """Show how each of a study's models serves each class"""
-    study = service().studies.logs.read(study_id)
-    return decisions.classes(service().datasets.get(study.dataset_id), study.opened.options.models)
+    return advice.classes(service(), study_id)
 
 
 @blueprint.route("/studies/<study_id>/ranking", methods=["POST"])
@@ -79,3 +146,12 @@ def rank_study_models(known: KnownCosts, study_id: str) -> CostRanking:
     the request has its own. Nothing is stored.
     """
     return advice.rank(service(), study_id, known)
+
+
+@contextmanager
+def _judging(dataset_id: str | None) -> Iterator[None]:
+    if dataset_id is not None and not auth.caller().has_key:
+        raise Forbidden("A results link shows only the study's own data set. Leave dataset_id out.")
+    # A worker has the decision on a study's own data set at hand, but seldom that on another.
+    with nullcontext() if dataset_id is None else slow():
+        yield

@@ -12,7 +12,6 @@ from hedgemeter.api.middleware import left_out
 from hedgemeter.api.problems import HEADERS, status_of
 from hedgemeter.api.routes.studies import show, viewer
 from hedgemeter.errors import HedgemeterError
-from hedgemeter.services.listing import each_usable
 from hedgemeter.services.views import datasets, studies
 from hedgemeter.web import policy
 from hedgemeter.web.console.pages import Visitor, page
@@ -25,9 +24,8 @@ PAGE_SIZE = 50
 @blueprint.get("/")
 @allow(Role.KEY)
 def list_studies() -> Response:
-    found, seen_by = service().studies.page(request.args.get("after", ""), PAGE_SIZE), viewer()
-    summaries = each_usable(found.items, lambda study: studies.summary(study, seen_by))
-    return _page("studies", studies=list(summaries), unreadable=left_out.so_far(), next=found.next)
+    found = studies.page(service(), request.args.get("after", ""), PAGE_SIZE, viewer())
+    return _page("studies", studies=found.studies, unreadable=left_out.so_far(), next=found.next)
 
 
 @blueprint.get("/console/datasets")

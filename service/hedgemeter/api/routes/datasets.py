@@ -13,6 +13,7 @@ from hedgemeter.api.requests.decisions import THETA, CandidatesQuery, ModelsQuer
 from hedgemeter.api.requests.idempotency import idempotent
 from hedgemeter.api.requests.paging import PageQuery
 from hedgemeter.api.requests.parsing import described
+from hedgemeter.elicitation.data.dataset import Profile
 from hedgemeter.elicitation.decisions.contenders import Terms
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN, Interval
 from hedgemeter.schemas.costs import COSTS_EXAMPLE
@@ -22,11 +23,13 @@ from hedgemeter.schemas.datasets import (
     Dataset,
     DatasetPage,
     KnownCosts,
+    NamedStudy,
     Ranking,
 )
 from hedgemeter.schemas.groups import Group
 from hedgemeter.services.groups import group_of
 from hedgemeter.services.idempotency import IdempotencyKey
+from hedgemeter.services.studies import erasure
 from hedgemeter.services.views import datasets as views
 from hedgemeter.services.views import decisions
 
@@ -41,11 +44,26 @@ class DeleteQuery(Schema):
     with_sessions = fields.Boolean(
         load_default=False, metadata=described("Delete its studies, sessions and answers too.")
     )
+    with_follow_ups = fields.Boolean(
+        load_default=None,
+        metadata=described(
+            "Needed if its studies have follow-ups on other data sets: whether to delete those too."
+        ),
+    )
 
 
 class RankingQuery(CandidatesQuery):
     beta = fields.Float(load_default=THETA_MIN, validate=THETA)
     gamma = fields.Float(load_default=THETA_MAX, validate=THETA)
+
+
+def show(id: str, profile: Profile) -> Dataset:
+    """A data set, with the studies that use it."""
+    reply = views.dataset(id, profile)
+    reply.studies = [
+        NamedStudy(each.id, each.setup.name) for each in service().studies.on_dataset(id)
+    ]
+    return reply
 
 
 @blueprint.route("/datasets", methods=["POST"])
@@ -73,7 +91,7 @@ def upload_dataset(query: dict[str, Any], key: IdempotencyKey | None) -> Dataset
 def list_datasets(after: str, limit: int) -> DatasetPage:
     """List data sets"""
     page = service().datasets.page(after, limit)
-    return DatasetPage([views.dataset(id, profile) for id, profile in page.items], page.next)
+    return DatasetPage([show(id, profile) for id, profile in page.items], page.next)
 
 
 @blueprint.route("/datasets/<dataset_id>")
@@ -81,19 +99,19 @@ def list_datasets(after: str, limit: int) -> DatasetPage:
 @blueprint.replies(200, Dataset, problems=(404,))
 def get_dataset(dataset_id: str) -> Dataset:
     """Describe a data set"""
-    return views.dataset(dataset_id, service().datasets.profile(dataset_id))
+    return show(dataset_id, service().datasets.profile(dataset_id))
 
 
 @blueprint.route("/datasets/<dataset_id>", methods=["DELETE"])
 @allow(Role.KEY)
 @blueprint.arguments(DeleteQuery, location="query", as_kwargs=True)
 @blueprint.replies(204, problems=(404, 409))
-def delete_dataset(dataset_id: str, with_sessions: bool) -> None:
+def delete_dataset(dataset_id: str, with_sessions: bool, with_follow_ups: bool | None) -> None:
     """Delete a data set
 
     One that has sessions or studies is kept, unless the caller asks for those to go too.
     """
-    service().datasets.delete(dataset_id, with_sessions)
+    erasure.delete_dataset(service(), dataset_id, with_sessions, with_follow_ups)
 
 
 @blueprint.route("/datasets/<dataset_id>/ranking")

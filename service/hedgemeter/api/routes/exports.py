@@ -16,8 +16,7 @@ from hedgemeter.api.requests.parsing import described
 from hedgemeter.elicitation.session import Session
 from hedgemeter.schemas.exports import AnswerExport, AnswerRow, SessionExport, SessionRow
 from hedgemeter.services.listing import each_usable
-from hedgemeter.services.studies.members import sessions_of
-from hedgemeter.services.views.exports import answer_rows, session_row
+from hedgemeter.services.views.exports import Standings, answer_rows, session_row
 
 blueprint = Blueprint("export", "Flat tables, for analysis elsewhere.")
 
@@ -43,8 +42,8 @@ class ExportQuery(Schema):
 @blueprint.replies(200, SessionExport, problems=(404,))
 def export_sessions(format: str | None, **filters: str | None) -> Response:
     """Export sessions, a row for each"""
-    app = service()
-    rows = each_usable(_sessions(**filters), lambda s: session_row(app, s.snapshot))
+    app, standings = service(), Standings(service())
+    rows = each_usable(_sessions(**filters), lambda s: session_row(app, s.snapshot, standings))
     return _download("sessions", format, SessionRow, rows)
 
 
@@ -55,8 +54,8 @@ def export_sessions(format: str | None, **filters: str | None) -> Response:
 @blueprint.replies(200, AnswerExport, problems=(404,))
 def export_answers(format: str | None, **filters: str | None) -> Response:
     """Export answers, a row for each"""
-    app = service()
-    tables = each_usable(_sessions(**filters), lambda s: list(answer_rows(app, s)))
+    app, standings = service(), Standings(service())
+    tables = each_usable(_sessions(**filters), lambda s: list(answer_rows(app, s, standings)))
     return _download("answers", format, AnswerRow, chain.from_iterable(tables))
 
 
@@ -67,7 +66,10 @@ def _sessions(
     app = service()
     if dataset_id is not None:
         app.datasets.profile(dataset_id)
-    found = app.sessions.every(dataset_id) if study_id is None else sessions_of(app, study_id)
+    if study_id is None:
+        found = app.sessions.every(dataset_id)
+    else:
+        found = app.sessions.with_ids(sorted(app.studies.get(study_id).places))
     return (
         session
         for session in (found if session_id is None else [app.sessions.get(session_id)])

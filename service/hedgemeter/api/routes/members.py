@@ -12,7 +12,9 @@ from hedgemeter.api.large_replies import slow
 from hedgemeter.api.requests.idempotency import idempotent
 from hedgemeter.api.requests.paging import PageQuery
 from hedgemeter.api.requests.parsing import described
+from hedgemeter.api.routes.sessions import language_for
 from hedgemeter.api.routes.studies import show, viewer
+from hedgemeter.languages import speaking
 from hedgemeter.schemas.sessions import Session
 from hedgemeter.schemas.studies import (
     InvitationChange,
@@ -39,6 +41,9 @@ class MembersQuery(PageQuery):
         validate=validate.OneOf(get_args(MemberFilter)),
         metadata=described("`losing`: those who count, and lose by the recommendation."),
     )
+    name = fields.String(
+        load_default=None, metadata=described("Only those whose name has this in it, in any case.")
+    )
 
 
 @blueprint.route("/studies/<study_id>/sessions", methods=["POST"])
@@ -49,13 +54,14 @@ class MembersQuery(PageQuery):
 def join_study(given: NewMember, study_id: str, key: IdempotencyKey | None) -> Session:
     """Start a new member's session
 
-    The token in `invite_url` opens this call, and gets 409 while the invitation is closed or full.
-    A key can add people in either case.
+    The token in `invite_url` opens this call, and gets 409 while the invitation is closed or full,
+    or if the name is taken. A key can add people in any of these cases.
     """
     app, invited = service(), auth.caller().role is Role.INVITED
-    study = auth.caller().study or app.studies.logs.read(study_id)
+    study = auth.caller().study or app.studies.get(study_id)
     session = members.join(app, study, given.respondent, invited=invited, key=key)
-    reply = live_session(app, session, root_url(), blind=invited)
+    with speaking(language_for(session)):
+        reply = live_session(app, session, root_url(), blind=invited)
     reply.respondent_url = respondent_url(session.snapshot, root_url())
     return reply
 
@@ -65,9 +71,14 @@ def join_study(given: NewMember, study_id: str, key: IdempotencyKey | None) -> S
 @blueprint.arguments(MembersQuery, location="query", as_kwargs=True)
 @blueprint.replies(200, MemberPage, problems=(404,))
 @slow()
-def list_members(study_id: str, kind: MemberFilter | None, after: str, limit: int) -> MemberPage:
-    """List a study's members"""
-    return views.member_page(service(), study_id, kind, after, limit, viewer())
+def list_members(
+    study_id: str, kind: MemberFilter | None, after: str, limit: int, name: str | None
+) -> MemberPage:
+    """List a study's members
+
+    To send somebody their link again, find them by `name`, and take their `respondent_url`.
+    """
+    return views.member_page(service(), study_id, kind, after, limit, viewer(), name)
 
 
 @blueprint.route("/studies/<study_id>/members/<session_id>", methods=["PATCH"])
@@ -79,7 +90,9 @@ def change_member(given: MemberChange, study_id: str, session_id: str) -> StudyM
 
     To remove a person altogether, delete their session.
     """
-    study = members.leave_out(service(), study_id, session_id, given.left_out)
+    study = members.leave_out(
+        service(), study_id, session_id, given.left_out, auth.key_fingerprint()
+    )
     return views.member(service(), study, session_id, viewer())
 
 
@@ -88,7 +101,7 @@ def change_member(given: MemberChange, study_id: str, session_id: str) -> StudyM
 @blueprint.replies(200, Welcome, problems=(404,))
 def get_invitation(study_id: str) -> Welcome:
     """Read what an invited person is told"""
-    return views.welcome(service().studies.get(study_id))
+    return views.welcome(service(), service().studies.get(study_id))
 
 
 @blueprint.route("/studies/<study_id>/invitation", methods=["PATCH"])
@@ -97,7 +110,7 @@ def get_invitation(study_id: str) -> Welcome:
 @blueprint.replies(200, Study, problems=(404,))
 def change_invitation(given: InvitationChange, study_id: str) -> Study:
     """Close or open the invitation, or change how many it admits"""
-    return show(lifecycle.revise_invitation(service(), study_id, given))
+    return show(lifecycle.revise_invitation(service(), study_id, given, auth.key_fingerprint()))
 
 
 @blueprint.route("/studies/<study_id>/invitation", methods=["POST"])
@@ -106,7 +119,7 @@ def change_invitation(given: InvitationChange, study_id: str) -> Study:
 def replace_invitation(study_id: str) -> Study:
     """Make a new `invite_url`
 
-    The old one stops working, and those who came by it stay. The new one is open, and admits as
-    many people again.
+    The old one stops working, and those who came by it stay. The new one admits as many people
+    again. If the invitation was closed, it stays closed.
     """
-    return show(lifecycle.replace_invitation(service(), study_id))
+    return show(lifecycle.replace_invitation(service(), study_id, auth.key_fingerprint()))

@@ -16,7 +16,7 @@ from hedgemeter.schemas.sessions import NewSession, Posterior, Session, SessionP
 from hedgemeter.services.idempotency import IdempotencyKey
 from hedgemeter.services.listing import each_usable
 from hedgemeter.services.options import options_of
-from hedgemeter.services.studies import members
+from hedgemeter.services.studies import erasure
 from hedgemeter.services.views import sessions as views
 from hedgemeter.web.respondent.question import rendered
 
@@ -101,8 +101,11 @@ def get_session(session_id: str) -> Session:
 @allow(Role.KEY)
 @blueprint.replies(204, problems=(404,))
 def delete_session(session_id: str) -> None:
-    """Delete a session and its answers"""
-    members.erase(service(), session_id)
+    """Delete a session and its answers
+
+    A study's member is deleted as a person: from that study, its follow-ups and those it follows.
+    """
+    erasure.delete_person(service(), session_id, auth.key_fingerprint())
 
 
 @blueprint.route("/sessions/<session_id>/posterior")

@@ -15,6 +15,7 @@ from hedgemeter.api.requests.parsing import described
 from hedgemeter.schemas.questions import Question
 from hedgemeter.schemas.studies import (
     Deliveries,
+    History,
     NewFollowUp,
     NewStudy,
     Preview,
@@ -25,8 +26,10 @@ from hedgemeter.schemas.studies import (
     WebhookEvent,
 )
 from hedgemeter.services.idempotency import IdempotencyKey
-from hedgemeter.services.listing import each_usable
-from hedgemeter.services.studies import follow_ups, lifecycle, logs
+from hedgemeter.services.ids import new_token
+from hedgemeter.services.studies import erasure, follow_ups, lifecycle
+from hedgemeter.services.studies import study as stored
+from hedgemeter.services.views import history
 from hedgemeter.services.views import studies as views
 
 blueprint = Blueprint("studies", "A data set, the people who answer on it, and their decision.")
@@ -34,6 +37,11 @@ blueprint.structs.append(WebhookEvent)
 
 EXAMPLES = {"a panel": {"dataset_id": "demo", "name": "Reading postcodes"}}
 NOT_MODIFIED = {304: {"description": "`If-None-Match` has the `ETag` of the reply as it stands."}}
+
+
+class StudiesQuery(PageQuery):
+    name = fields.String(load_default=None, metadata=described("Only those of exactly this name."))
+    dataset_id = fields.String(load_default=None, metadata=described("Only this data set's."))
 
 
 class DeleteStudyQuery(Schema):
@@ -46,7 +54,7 @@ def viewer() -> views.Viewer:
     return views.Viewer(root_url(), auth.caller().has_key, auth.caller().may_write)
 
 
-def show(study: logs.Study) -> Study:
+def show(study: stored.Study) -> Study:
     """As much of the study as the caller may see."""
     return views.study(service(), study, viewer())
 
@@ -61,18 +69,16 @@ def open_study(given: NewStudy, key: IdempotencyKey | None) -> Study:
 
     Send its `invite_url` to the panel. Each person gives a name, and gets a session of their own.
     """
-    return show(lifecycle.open_study(service(), given, key))
+    return show(lifecycle.open_study(service(), given, key, auth.key_fingerprint()))
 
 
 @blueprint.route("/studies")
 @allow(Role.KEY)
-@blueprint.arguments(PageQuery, location="query", as_kwargs=True)
+@blueprint.arguments(StudiesQuery, location="query", as_kwargs=True)
 @blueprint.replies(200, StudyPage)
-def list_studies(after: str, limit: int) -> StudyPage:
+def list_studies(after: str, limit: int, name: str | None, dataset_id: str | None) -> StudyPage:
     """List studies, newest first"""
-    page, seen_by = service().studies.page(after, limit), viewer()
-    summaries = each_usable(page.items, lambda study: views.summary(study, seen_by))
-    return StudyPage(list(summaries), page.next)
+    return views.page(service(), after, limit, viewer(), name, dataset_id)
 
 
 @blueprint.route("/studies/<study_id>")
@@ -91,18 +97,21 @@ def get_study(study_id: str) -> Response:
 def get_study_summary(study_id: str) -> Response:
     """Read where a study stands
 
-    It reads no session, so this is the call to poll.
+    It lists no members, so this is the call to poll.
     """
-    return _unless_unchanged(views.summary(service().studies.get(study_id), viewer()))
+    return _unless_unchanged(views.summary(service(), service().studies.get(study_id), viewer()))
 
 
 @blueprint.route("/studies/<study_id>", methods=["PATCH"])
 @allow(Role.KEY)
 @blueprint.body(StudyChange, {"a new name": {"name": "Reading postcodes, second site"}})
-@blueprint.replies(200, Study, problems=(404,))
+@blueprint.replies(200, Study, problems=(404, 409))
 def change_study(given: StudyChange, study_id: str) -> Study:
-    """Change a study's name, instructions or webhook"""
-    return show(lifecycle.revise(service(), study_id, given))
+    """Change a study's name, instructions, webhook, floors or production shares
+
+    A webhook whose address is changed or removed gets a new `webhook_secret`.
+    """
+    return show(lifecycle.revise(service(), study_id, given, auth.key_fingerprint()))
 
 
 @blueprint.route("/studies/<study_id>", methods=["DELETE"])
@@ -113,9 +122,9 @@ def change_study(given: StudyChange, study_id: str) -> Study:
 def delete_study(study_id: str, with_follow_ups: bool | None) -> None:
     """Delete a study and its members' sessions
 
-    Its data set stays. Events that still wait for its webhook are dropped.
+    Its data set stays. Its adopted decisions go, and events that wait for its webhook are dropped.
     """
-    lifecycle.delete_study(service(), study_id, with_follow_ups)
+    erasure.delete_study(service(), study_id, with_follow_ups)
 
 
 @blueprint.route("/studies/<study_id>/follow-ups", methods=["POST"])
@@ -130,7 +139,7 @@ def open_follow_up(given: NewFollowUp, study_id: str, key: IdempotencyKey | None
     Each member who counts gets a session that starts from their answers, and asks at most ten
     questions. Send their `respondent_url` to those whose session is `active`: the rest need none.
     """
-    return show(follow_ups.open_follow_up(service(), study_id, given, key))
+    return show(follow_ups.open_follow_up(service(), study_id, given, key, auth.key_fingerprint()))
 
 
 @blueprint.route("/studies/<study_id>/results-link", methods=["POST"])
@@ -141,7 +150,9 @@ def replace_results_link(study_id: str) -> Study:
 
     The old one stops working.
     """
-    return show(lifecycle.replace_results_link(service(), study_id))
+    return show(
+        lifecycle.set_results_token(service(), study_id, new_token(), auth.key_fingerprint())
+    )
 
 
 @blueprint.route("/studies/<study_id>/results-link", methods=["DELETE"])
@@ -149,7 +160,30 @@ def replace_results_link(study_id: str) -> Study:
 @blueprint.replies(204, problems=(404,))
 def revoke_results_link(study_id: str) -> None:
     """Revoke the `results_url`"""
-    lifecycle.revoke_results_link(service(), study_id)
+    lifecycle.set_results_token(service(), study_id, None, auth.key_fingerprint())
+
+
+@blueprint.route("/studies/<study_id>/history")
+@allow(Role.KEY)
+@blueprint.arguments(PageQuery, location="query", as_kwargs=True)
+@blueprint.replies(200, History, problems=(404,))
+def get_history(study_id: str, after: str, limit: int) -> History:
+    """List what was done to a study, newest first
+
+    It has the people left out or deleted, the settings changed and the decisions adopted.
+    """
+    return history.history(service(), study_id, after, limit)
+
+
+@blueprint.route("/studies/<study_id>/webhook-secret", methods=["POST"])
+@allow(Role.KEY)
+@blueprint.replies(200, Study, problems=(404,))
+def rotate_webhook_secret(study_id: str) -> Study:
+    """Make a new `webhook_secret`
+
+    For 24 hours, each event is signed with both the new secret and the old one.
+    """
+    return show(lifecycle.rotate_secret(service(), study_id, auth.key_fingerprint()))
 
 
 @blueprint.route("/studies/<study_id>/deliveries")
@@ -171,7 +205,7 @@ def preview_study(study_id: str) -> Question:
 
     It starts no session, and cannot be answered.
     """
-    return views.preview(service(), service().studies.logs.read(study_id).opened.options)
+    return views.preview(service(), service().studies.get(study_id).options)
 
 
 @blueprint.route("/datasets/<dataset_id>/preview", methods=["POST"])

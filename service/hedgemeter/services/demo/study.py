@@ -10,7 +10,7 @@ from hedgemeter.services.creation import create
 from hedgemeter.services.demo.datasets import MUSHROOMS, load_datasets
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies import lifecycle, members
-from hedgemeter.services.studies.logs import Study
+from hedgemeter.services.studies.study import Study
 from hedgemeter.services.views.questions import open_question
 from hedgemeter.store.collections import STUDIES
 
@@ -56,8 +56,7 @@ def load_demo(service: Service) -> Study:
     """Store what is missing of the demo. A study that is there stays as its owner left it."""
     load_datasets(service)
     if service.store.revision(STUDIES, STUDY_ID) is None:
-        options = lifecycle.study_options(service, MUSHROOMS, STUDY.options)
-        entries = lifecycle.first_entries(service, STUDY, options)
+        entries = lifecycle.first_entries(service, STUDY)
         if create(service.store, STUDIES, STUDY_ID, entries, MUSHROOMS):
             for person in PANEL:
                 _take_part(service, person)

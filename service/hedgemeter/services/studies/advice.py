@@ -1,101 +1,120 @@
 """Judge any models on a study's classes by the answers that its panel has given."""
 
-from collections.abc import Iterable
-
-from msgspec.structs import replace
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
 from hedgemeter import wording
-from hedgemeter.elicitation.decisions.switching import challenge
-from hedgemeter.elicitation.decisions.untouched import Part, untouched_parts
-from hedgemeter.errors import Conflict, InvalidInput
-from hedgemeter.schemas.datasets import CostRanking, KnownCosts
-from hedgemeter.schemas.studies import Advice, Challenge
+from hedgemeter.elicitation.decisions.decision import ADOPTED, Decision
+from hedgemeter.errors import InvalidInput, NotFound
+from hedgemeter.schemas.datasets import Classes, CostRanking, KnownCosts
+from hedgemeter.schemas.decisions import Decline
+from hedgemeter.schemas.studies import Advice
 from hedgemeter.services.datasets import missing_as_bad_input
-from hedgemeter.services.groups import worst_case
 from hedgemeter.services.service import Service
-from hedgemeter.services.studies.logs import Roster, Study
-from hedgemeter.services.studies.panel import Judgement
-from hedgemeter.services.views.common import as_schema
-from hedgemeter.services.views.costs import typical_costs
-from hedgemeter.services.views.decisions import ranked_by_costs, recommendation
+from hedgemeter.services.studies.roster import Roster, in_use
+from hedgemeter.services.studies.study import Study
+from hedgemeter.services.views import decisions
+from hedgemeter.store.formats.studies import Deployed
 
 NAMED = 5
 
 
+class Judgement(NamedTuple):
+    """What a study's panel makes of a data set."""
+
+    roster: Roster
+    dataset_id: str
+    incumbent: Deployed | None
+    decision: Decision
+
+
 def judge(
-    service: Service, id: str, dataset_id: str | None = None
-) -> tuple[Study, Judgement | None]:
-    """What the panel makes of a data set, by default the study's. None while nobody counts."""
+    service: Service, roster: Roster, dataset_id: str | None = None, incumbent: str | None = None
+) -> Judgement:
+    """Judge a data set, by default the study's. Raises `Conflict` while nobody counts.
 
-    def ask(study: Study, roster: Roster) -> tuple[Study, Judgement | None]:
-        if dataset_id is not None:
-            _require_same_classes(service, study, dataset_id)
-        if not (members := roster.counted()):
-            return study, None
-        return study, service.studies.panels.judge(study, members, dataset_id or study.dataset_id)
-
-    return service.studies.with_roster(id, ask)
+    A data set that is named is judged against what was adopted, unless `incumbent` names another
+    model or is empty.
+    """
+    study, deployed = roster.study, roster.study.deployed
+    if dataset_id is not None:
+        _require_same_classes(service, study, dataset_id)
+    if incumbent is None:
+        against = study.opened.incumbent if dataset_id is None else deployed
+    elif deployed and incumbent in (deployed.model, deployed.name):
+        against = deployed
+    else:
+        against = Deployed(incumbent, study.dataset_id) if incumbent else None
+    dataset_id = dataset_id or study.dataset_id
+    decision = service.studies.rosters.decision(roster, dataset_id, against)
+    return Judgement(roster, dataset_id, against, decision)
 
 
 def advise(service: Service, id: str, dataset_id: str | None, incumbent: str | None) -> Advice:
     """What the panel should deploy of a data set's models. Raises `Conflict` if nobody counts."""
-    study, judgement = judge(service, id, dataset_id)
-    if not judgement:
-        raise Conflict(
-            "Nobody counts in this study yet, so it has no recommendation. Its `members` say why."
-        )
-    dataset_id, dataset, voices, choice = judgement
-    panel = choice.appraisal
-    untouched = newly_untouched(service, study, judgement)
-    settled = panel.settled and not untouched
+    return advice_of(service, judge(service, service.studies.roster(id), dataset_id, incumbent))
+
+
+def advice_of(service: Service, judgement: Judgement) -> Advice:
+    roster, dataset_id, incumbent, decision = judgement
+    untouched, decline = newly_untouched(service, judgement), _decline(service, judgement)
+    is_whole = not (untouched or roster.waiting or roster.unreadable)
     advice = Advice(
-        model=panel.model.name,
+        model=decision.advised,
         summary="",
-        settled=settled,
+        settled=decision.recommendation.settled and is_whole,
         dataset_id=dataset_id,
-        counted=len(voices),
-        losing=sum(choice.losers),
-        recommendation=recommendation(dataset, panel),
-        worst_case=worst_case(choice),
-        costs=typical_costs(panel.typical, dataset.classes),
-        untouched=list(map(_in_words, untouched)),
-        follow_up_advised=not settled,
+        counted=len(roster.counted),
+        losing=len(losers(roster, decision)),
+        recommendation=decision.recommendation,
+        worst_case=decision.worst_case,
+        costs=decision.stated_costs,
+        incumbent=incumbent.name if incumbent else None,
+        waiting=len(roster.waiting),
+        degraded=bool(decline and decline.clearly_worse),
+        decline=decline,
+        switch=decision.switch,
+        challenge=decision.challenge,
+        untouched=untouched,
+        follow_up_advised=bool(untouched) or (decision.more_answers_help and not roster.waiting),
     )
-    if incumbent is not None:
-        _weigh_incumbent(advice, judgement, incumbent)
-    advice.summary = " ".join(_sentences(advice, incumbent))
+    advice.summary = " ".join([_verdict(advice), *_grounds(advice, judgement)])
     return advice
+
+
+def losers(roster: Roster, decision: Decision) -> list[str]:
+    """The ids of the members who count, and lose by a decision."""
+    voices = zip(roster.panel.values(), decision.losers, strict=True)
+    return [voice.id for voice, loses in voices if loses and voice.id in roster.members]
+
+
+def classes(service: Service, id: str, dataset_id: str | None = None) -> Classes:
+    """How each candidate serves each class. Once somebody counts, the tailored rule is one."""
+    roster = service.studies.roster(id)
+    if roster.counted:
+        return decisions.classes_of(judge(service, roster, dataset_id, dataset_id and "").decision)
+    dataset_id = dataset_id or roster.study.dataset_id
+    models = roster.study.terms(dataset_id).models
+    return decisions.classes(service.datasets.get(dataset_id), models)
 
 
 def rank(service: Service, id: str, known: KnownCosts) -> CostRanking:
     """Rank a study's models by other costs, under its own terms unless others are given."""
-    study = service.studies.logs.read(id)
-    options = study.opened.options
-    known = replace(
-        known,
-        models=known.models or options.models,
-        min_coverage=known.min_coverage or options.min_coverage,
-        min_class_coverage=known.min_class_coverage or options.min_class_coverage,
-    )
-    return ranked_by_costs(service.datasets.get(study.dataset_id), known)
+    study = service.studies.get(id)
+    return decisions.ranked_by_costs(service.datasets.get(study.dataset_id), known, study.options)
 
 
-def newly_untouched(service: Service, study: Study, judgement: Judgement) -> list[Part]:
+def newly_untouched(service: Service, judgement: Judgement) -> list[str]:
     """What the choice could turn on among these models, and could not among the study's own.
 
     Where it could among those too, the sessions weighed that chance before they ended.
     """
-
-    def parts(of: Judgement) -> list[Part]:
-        touched = [voice.touched for voice in of.voices if voice.touched]
-        max_excess = study.opened.options.max_excess
-        return untouched_parts(of.dataset, of.choice.appraisal, touched, max_excess)
-
-    if judgement.dataset_id == study.dataset_id or not (found := parts(judgement)):
+    roster, dataset_id, _, decision = judgement
+    if dataset_id == roster.study.dataset_id or not decision.untouched:
         return []
-    own = judge(service, study.id)[1]
-    known = parts(own) if own else []
-    return [part for part in found if part not in known][:NAMED]
+    known = judge(service, roster).decision.untouched
+    return [part for part in decision.untouched if part not in known][:NAMED]
 
 
 def _require_same_classes(service: Service, study: Study, dataset_id: str) -> None:
@@ -119,49 +138,62 @@ def _require_same_classes(service: Service, study: Study, dataset_id: str) -> No
         service.datasets.load(dataset_id).require_cells("dataset_id")
 
 
-def _weigh_incumbent(advice: Advice, judgement: Judgement, name: str) -> None:
-    dataset, panel = judgement.dataset, judgement.choice.appraisal
-    candidates = {model.name: model for model in dataset.statistics.candidates()}
-    if name not in candidates:
-        raise InvalidInput(
-            f"This data set has no candidate {name!r}. Upload the deployed model's predictions "
-            f"beside the new ones, or choose from: {', '.join(candidates)}.",
-            "incumbent",
-        )
-    if candidates[name] not in panel.models:
-        advice.switch = True
-        return
-    found = challenge(dataset, panel, candidates[name])
-    advice.switch, advice.challenge = found.switch, as_schema(Challenge, found)
-    advice.model = found.challenger if found.switch and found.challenger else name
+def _decline(service: Service, judgement: Judgement) -> Decline | None:
+    """The incumbent, or else the advice, against what was chosen on an earlier data set.
+
+    If that data set has been deleted, the study's own serves. None if neither has the model.
+    """
+    roster, dataset_id, incumbent, decision = judgement
+    own = roster.study.dataset_id
+    if dataset_id == own and not roster.study.opened.incumbent:
+        return None
+    chosen = incumbent or Deployed(judge(service, roster).decision.advised, own)
+    for earlier in (chosen.dataset_id, own):
+        with suppress(NotFound):
+            if earlier == dataset_id:
+                return None
+            if found := decision.decline(service.datasets.get(earlier), in_use(chosen)):
+                return found
+    return None
 
 
-def _sentences(advice: Advice, incumbent: str | None) -> Iterable[str]:
-    contest = advice.challenge
-    if incumbent is None:
-        yield f"Deploy {advice.model}."
-    elif not contest:
-        yield f"Switch to {advice.model}: the study's options rule out {incumbent}."
-    elif advice.switch:
-        yield (
-            f"Switch from {incumbent} to {advice.model}: it costs {contest.gain:.1%} less, "
+def _verdict(advice: Advice) -> str:
+    incumbent, contest = _in_words(advice.incumbent), advice.challenge
+    model, start = _in_words(advice.model), "For now, deploy" if advice.waiting else "Deploy"
+    if advice.incumbent is None:
+        return f"{start} {model}." if advice.settled or advice.waiting else f"Best so far: {model}."
+    if not contest:
+        return f"Switch to {model}: the study's options rule out {incumbent}."
+    if advice.switch:
+        return (
+            f"Switch from {incumbent} to {model}: it costs {contest.gain:.1%} less, "
             "which is more than sampling noise could explain."
         )
-    elif contest.gain > 0 and advice.recommendation.model != incumbent:
-        yield (
-            f"Keep {incumbent}: {contest.challenger} costs {contest.gain:.1%} less on this test "
-            "set, but sampling noise could explain that."
+    if contest.gain > 0 and advice.recommendation.model != advice.incumbent:
+        return (
+            f"Keep {incumbent}: {_in_words(contest.challenger)} costs {contest.gain:.1%} less on "
+            "this test set, but sampling noise could explain that."
         )
-    else:
-        yield f"Keep {incumbent}: no other candidate serves the panel better."
-    yield f"This rests on the answers of {wording.counted(advice.counted, 'person', 'people')}."
+    return f"Keep {incumbent}: no other candidate serves the panel better."
+
+
+def _grounds(advice: Advice, judgement: Judgement) -> Iterator[str]:
+    if advice.decline and advice.degraded:
+        yield advice.decline.message
+    if answered := judgement.decision.answered:
+        yield f"This rests on the answers of {wording.counted(answered, 'person', 'people')}."
+    if advice.waiting:
+        people = wording.counted(advice.waiting, "person", "people")
+        yield f"It can still change: the follow-up waits for {people}."
+    if unreadable := judgement.roster.unreadable:
+        sessions = wording.counted(len(unreadable), "session", "sessions")
+        yield f"It lacks {sessions} that could not be read."
+    yield from (doubt.message for doubt in advice.recommendation.doubts)
     if advice.untouched:
         yield f"The candidates differ in ways not asked about: {', '.join(advice.untouched)}."
     if advice.follow_up_advised:
         yield "A short follow-up could change the choice."
 
 
-def _in_words(part: Part) -> str:
-    if part.label is not None:
-        return f"misses of {part.label!r}"
-    return f"sets of {part.size} or more classes" if part.size else "empty sets"
+def _in_words(model: str | None) -> str | None:
+    return {ADOPTED: "the adopted rule", "tailored": "the tailored rule"}.get(model or "", model)

@@ -3,131 +3,172 @@
 import random
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from time import monotonic
-from typing import Any
 
-from hedgemeter.elicitation.session import Session, carried_over
-from hedgemeter.errors import Conflict, InvalidInput, NotFound
-from hedgemeter.schemas.options import SessionOptions
-from hedgemeter.schemas.studies import NewFollowUp, NewStudy
+from msgspec import UNSET, structs
+
+from hedgemeter.elicitation.session import continued
+from hedgemeter.errors import NotFound
+from hedgemeter.schemas.studies import NewFollowUp
 from hedgemeter.services.datasets import missing_as_bad_input
+from hedgemeter.services.deletion import delete, delete_each
 from hedgemeter.services.idempotency import IdempotencyKey, create_once
+from hedgemeter.services.ids import new_id, new_token
 from hedgemeter.services.service import Service
-from hedgemeter.services.studies import lifecycle
-from hedgemeter.services.studies.advice import judge, newly_untouched
-from hedgemeter.services.studies.draft import Draft
-from hedgemeter.services.studies.logs import Study
+from hedgemeter.services.studies import advice, lifecycle
 from hedgemeter.services.studies.members import session_options
+from hedgemeter.services.studies.studies import NO_SUCH_STUDY
+from hedgemeter.services.studies.study import Study
 from hedgemeter.services.views.common import given_fields
-from hedgemeter.store.collections import STUDIES
-from hedgemeter.store.formats.studies import Membership
+from hedgemeter.store.collections import SESSIONS, STUDIES
+from hedgemeter.store.formats.studies import (
+    CHANGES,
+    OPENINGS,
+    Change,
+    Invitation,
+    Membership,
+    Opened,
+    Setup,
+    Webhook,
+)
 
 MIN_QUESTIONS, MAX_QUESTIONS = 3, 10
 """The least holds only if the new models differ in ways that the answers never touched."""
 ADMITTED_AT_ONCE = 10
 ADMITTING_SECONDS = 3
-"""How long one request or pass goes on admitting people. `upkeep` sees to the rest."""
+"""How long one request or pass goes on starting sessions. A background job starts the rest."""
+NUMBERED, LONGEST_TITLE = ", follow-up ", 180
 
 
 def open_follow_up(
-    service: Service, id: str, given: NewFollowUp, key: IdempotencyKey | None = None
+    service: Service,
+    id: str,
+    given: NewFollowUp,
+    key: IdempotencyKey | None = None,
+    by: str | None = None,
 ) -> Study:
     """Open a follow-up to a study, and start as many of its sessions as time allows."""
     earlier = service.studies.get(id)
-    notes = []
 
     def announce(new_id: str) -> None:
-        notes.append(service.studies.notes.leave(new_id, given.dataset_id))
-        service.studies.change(id, partial(_add_follow_up, new_id))
+        for ancestor in (*earlier.ancestors, id):
+            list_follow_up(service, ancestor, new_id, by)
 
-    entries = partial(_first_entries, service, earlier, given)
+    entries = partial(_first_entries, service, earlier, given, by)
     with missing_as_bad_input():
         new_id = create_once(service.store, key, STUDIES, entries, given.dataset_id, announce)
-    study = admit_awaited(service, service.studies.get(new_id))
-    for note in notes if not study.state.awaited else ():
-        service.studies.notes.remove(note)
-    return study
+    study = service.studies.get(new_id)
+    if len(study.awaited) == len(study.places) and not any(service.studies.with_ids([id])):
+        # The earlier study's deletion began before it could see this follow-up.
+        delete(service.store, STUDIES, new_id)
+        raise NotFound(NO_SUCH_STUDY)
+    return admit_awaited(service, study)
+
+
+def list_follow_up(service: Service, id: str, follow_up: str, by: str | None = None) -> None:
+    """Name a descendant in a study's log, if that study is still there."""
+
+    def draft(study: Study) -> Change | None:
+        is_new = follow_up not in study.follow_ups
+        return Change(datetime.now(UTC), by, follow_up=follow_up) if is_new else None
+
+    with suppress(NotFound):
+        service.studies.change(id, draft, even_if_full=True)
 
 
 def admit_awaited(service: Service, study: Study) -> Study:
     """Start the sessions of some of those whom a follow-up awaits."""
     deadline = monotonic() + ADMITTING_SECONDS
-    while study.state.awaited and monotonic() < deadline:
-        awaited = sorted(service.studies.logs.roster(study).awaited)
+    while (awaited := study.awaited) and monotonic() < deadline:
         # From a random place, so that workers which help each other seldom take the same people.
         start = random.randrange(0, len(awaited), ADMITTED_AT_ONCE)
-        with service.studies.noting(study.id, study.dataset_id):
-            study = _admit(service, study, awaited[start : start + ADMITTED_AT_ONCE])
+        study = _admit(service, study, awaited[start : start + ADMITTED_AT_ONCE])
+    service.studies.notice_events(study.id)
     return study
 
 
-def _first_entries(service: Service, earlier: Study, given: NewFollowUp) -> list[bytes]:
-    earlier, judgement = judge(service, earlier.id, given.dataset_id)
-    if not judgement:
-        raise Conflict("Nobody counts in this study yet, so there are no answers to start from.")
-    before, setup = earlier.opened.options, earlier.setup
+def _first_entries(
+    service: Service, earlier: Study, given: NewFollowUp, by: str | None
+) -> list[bytes]:
+    now, roster = datetime.now(UTC), service.studies.rosters.of(earlier)
+    named = None if given.incumbent is UNSET else given.incumbent or ""
+    judgement = advice.judge(service, roster, given.dataset_id, named)
     options = replace(
-        before,
+        earlier.terms(given.dataset_id),
         dataset_id=given.dataset_id,
-        models=before.models if given.dataset_id == before.dataset_id else None,
-        min_questions=MIN_QUESTIONS if newly_untouched(service, earlier, judgement) else 0,
-        max_questions=min(before.max_questions, MAX_QUESTIONS),
+        min_questions=MIN_QUESTIONS if advice.newly_untouched(service, judgement) else 0,
+        max_questions=min(earlier.options.max_questions, MAX_QUESTIONS),
     )
-    kept: dict[str, Any] = {
-        "name": setup.name,
-        "instructions": setup.instructions,
-        "webhook_url": setup.webhook_url,
-    }
-    new = NewStudy(
-        **kept | given_fields(given),
-        options=SessionOptions(seed=before.seed if earlier.opened.same_seed else None),
-        invitation_limit=setup.invitation.limit,
+    lifecycle.first_question(service, options)
+    # A microsecond apart, so that their ids keep the people in their order.
+    places = tuple(
+        Membership(
+            new_id(now + timedelta(microseconds=number)),
+            earlier.places[id].person_id,
+            now,
+            continues=voice.id,
+            awaited=True,
+            simulated=earlier.places[id].simulated,
+        )
+        for number, (id, voice) in enumerate(roster.panel.items())
     )
-    awaited = [each.session_id for each in service.studies.logs.roster(earlier).counted()]
-    return lifecycle.first_entries(service, new, options, earlier, awaited)
+    opened = Opened(now, options, earlier.opened.same_seed, earlier.id, judgement.incumbent)
+    setup = _setup(service, earlier, given, now)
+    change = Change(now, by, setup, (*earlier.ancestors, earlier.id), places)
+    return [OPENINGS.encode(opened), CHANGES.encode(change)]
 
 
-def _add_follow_up(id: str, draft: Draft) -> None:
-    if id not in draft.setup.follow_ups:
-        draft.revise(follow_ups=(*draft.setup.follow_ups, id))
+def _setup(service: Service, earlier: Study, given: NewFollowUp, now: datetime) -> Setup:
+    """Its invitation is closed, since its people are taken over and need none."""
+    before, parts = earlier.setup, given_fields(given)
+    title = (before.name or "").partition(NUMBERED)[0][:LONGEST_TITLE]
+    first = next(service.studies.with_ids(earlier.ancestors), earlier)
+    number = max(len(first.follow_ups), len(earlier.ancestors)) + 1
+    old = before.webhook
+    secret = old.secret if old.url else lifecycle.new_secret()
+    webhook = Webhook(old.url, secret, now, old_secret=old.old_secret)
+    return Setup(
+        parts.get("name", f"{title}{NUMBERED}{number}" if title else f"Follow-up {number}"),
+        parts.get("instructions", before.instructions),
+        Invitation(new_token(), before.invitation.limit, open=False),
+        new_token(),
+        lifecycle.with_address(service, webhook, parts.get("webhook_url", old.url)),
+    )
 
 
-def _admit(service: Service, study: Study, earlier_ids: list[str]) -> Study:
-    earlier_members: dict[str, Membership] = {}
-    with suppress(NotFound):
-        earlier = service.studies.logs.read(study.opened.follows or "")
-        earlier_members = service.studies.logs.roster(earlier).members
-    started = {id: _continue(service, study, id) for id in earlier_ids if id in earlier_members}
+def _admit(service: Service, study: Study, places: list[Membership]) -> Study:
+    ids = [place.session_id for place in places]
+    for place in places:
+        with suppress(NotFound):  # The person has been deleted.
+            _continue(service, study, place)
 
-    def admit(draft: Draft) -> None:
-        for id in sorted(draft.roster.awaited.intersection(earlier_ids)):
-            if session := started.get(id):
-                draft.admit(session, continues=id, simulated=earlier_members[id].simulated)
-            else:
-                draft.remove(id)
+    def draft(study: Study) -> Change | None:
+        """Somebody who was deleted while their session was being started must not come back."""
+        sources = service.store.versions(SESSIONS, [place.continues or "" for place in places])
+        now_awaited = {each.session_id for each in study.awaited}
+        still = [place for place in places if place.session_id in now_awaited]
+        lost = {place.session_id for place in still if place.continues not in sources}
+        if gone := lost | study.deleted.intersection(ids):
+            delete_each(service.store, SESSIONS, gone)
+        admitted = tuple(structs.replace(place, awaited=False) for place in still)
+        return Change(datetime.now(UTC), members=admitted) if admitted else None
 
-    admitted: dict[str, Membership] = {}
-    with suppress(NotFound):
-        admitted = service.studies.logs.roster(service.studies.change(study.id, admit)).members
-    # The study may be gone, or another worker may have admitted the same people.
-    ids = {session.id for session in started.values() if session}
-    for id in ids - admitted.keys():
-        with suppress(NotFound):
-            service.sessions.delete(id)
-    return service.studies.catch_up(study.id, ids)
-
-
-def _continue(service: Service, study: Study, earlier_id: str) -> Session | None:
-    """None if the earlier session is gone, or leaves nothing that the new data set can ask."""
     try:
-        earlier = service.sessions.get(earlier_id)
-        before = earlier.started.options
-        options = session_options(study, before.respondent)
-        if options.utility == "paper":
-            return service.sessions.start(replace(options, interval=earlier.state.interval))
+        return service.studies.change(study.id, draft)
+    except NotFound:
+        delete_each(service.store, SESSIONS, ids)
+        raise
+
+
+def _continue(service: Service, study: Study, place: Membership) -> None:
+    earlier = service.sessions.get(place.continues or "")
+    before = earlier.started.options
+    options = session_options(study, before.respondent)
+    if options.utility == "paper":
+        options = replace(options, interval=earlier.state.interval)
+    else:
         old, new = (service.datasets.load(each.dataset_id or "") for each in (before, options))
-        evidence = carried_over(earlier, old.classes, new.classes)
-        return service.sessions.start(replace(options, earlier=evidence))
-    except (InvalidInput, NotFound):
-        return None
+        options = continued(earlier, old.classes, options, new.classes)
+    service.sessions.start_as(place.session_id, options)

@@ -1,48 +1,67 @@
-"""Open a study, change its setup, and delete it."""
+"""Open a study, and change its settings. `by` is the fingerprint of the key that does so."""
 
 import base64
 import secrets
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from msgspec import UNSET, structs
 
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.planning import begin
 from hedgemeter.elicitation.questions import Question
-from hedgemeter.errors import Conflict, NotFound
+from hedgemeter.errors import Conflict
 from hedgemeter.schemas.options import SessionOptions
 from hedgemeter.schemas.studies import InvitationChange, NewStudy, StudyChange
 from hedgemeter.services.datasets import missing_as_bad_input
-from hedgemeter.services.deletion import delete, delete_each
 from hedgemeter.services.idempotency import IdempotencyKey, create_once
 from hedgemeter.services.ids import new_token
 from hedgemeter.services.options import options_of
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies.destinations import destination
-from hedgemeter.services.studies.draft import Draft
-from hedgemeter.services.studies.logs import NO_SUCH_STUDY, OPENINGS, Opened, Study
+from hedgemeter.services.studies.study import Study
 from hedgemeter.services.views.common import given_fields
-from hedgemeter.store.collections import SESSIONS, STUDIES
-from hedgemeter.store.formats.codec import Unreadable
-from hedgemeter.store.formats.studies import CHANGES, Change, Invitation, Setup, StudyState
+from hedgemeter.store.collections import STUDIES
+from hedgemeter.store.formats.studies import (
+    CHANGES,
+    OPENINGS,
+    Change,
+    Invitation,
+    Opened,
+    Setup,
+    Webhook,
+)
 
 SECRET_BYTES = 32
+SECRETS_OVERLAP = timedelta(days=1)
 
 
-def open_study(service: Service, given: NewStudy, key: IdempotencyKey | None = None) -> Study:
+def open_study(
+    service: Service, given: NewStudy, key: IdempotencyKey | None = None, by: str | None = None
+) -> Study:
     """Store a new study, with an open invitation."""
-
-    def entries() -> list[bytes]:
-        return first_entries(
-            service, given, study_options(service, given.dataset_id, given.options)
-        )
-
     with missing_as_bad_input():
-        id = create_once(service.store, key, STUDIES, entries, given.dataset_id)
+        id = create_once(
+            service.store, key, STUDIES, lambda: first_entries(service, given, by), given.dataset_id
+        )
     return service.studies.get(id)
+
+
+def first_entries(service: Service, given: NewStudy, by: str | None = None) -> list[bytes]:
+    """A new study's log."""
+    now, options = datetime.now(UTC), study_options(service, given.dataset_id, given.options)
+    webhook = with_address(service, Webhook(None, new_secret(), now), given.webhook_url)
+    # So that the owner hears of a fault in the options, and not the first person who is invited.
+    first_question(service, options)
+    opened = Opened(
+        now, replace(options, instructions=None), given.options.seed not in (UNSET, None)
+    )
+    invitation = Invitation(new_token(), given.invitation_limit)
+    setup = Setup(
+        given.name, given.instructions or options.instructions, invitation, new_token(), webhook
+    )
+    return [OPENINGS.encode(opened), CHANGES.encode(Change(now, by, setup))]
 
 
 def study_options(service: Service, dataset_id: str, given: SessionOptions) -> Options:
@@ -56,120 +75,90 @@ def first_question(service: Service, options: Options) -> Question | None:
     return begin(options, service.sessions.dataset(options)).question
 
 
-def first_entries(
-    service: Service,
-    given: NewStudy,
-    options: Options,
-    earlier: Study | None = None,
-    awaited: Sequence[str] = (),
-) -> list[bytes]:
-    """A new study's log.
+def revise(service: Service, id: str, given: StudyChange, by: str | None) -> Study:
+    """Change a study's name, instructions, webhook, floors or production shares."""
 
-    A follow-up of an `earlier` study has that one's webhook secret. Its invitation is closed, since
-    its people are `awaited`, and would be counted twice if they joined as well.
-    """
-    _check_webhook(service, given.webhook_url)
-    # So that the owner hears of a fault in the options, and not the first person who is invited.
-    first_question(service, options)
-    now = datetime.now(UTC)
-    secret = "whsec_" + base64.b64encode(secrets.token_bytes(SECRET_BYTES)).decode()
-    follows, secret = (earlier.id, earlier.opened.webhook_secret) if earlier else (None, secret)
-    same_seed = given.options.seed not in (UNSET, None)
-    opened = Opened(now, replace(options, instructions=None), same_seed, follows, secret)
-    invitation = Invitation(new_token(), given.invitation_limit, open=not follows)
-    instructions = given.instructions or options.instructions
-    setup = Setup(given.name, instructions, given.webhook_url, invitation, new_token())
-    state = StudyState(position=1, setup_position=1, used_at=now, awaited=len(awaited))
-    return [OPENINGS.encode(opened), CHANGES.encode(Change(now, state, setup, (), tuple(awaited)))]
+    def edit(study: Study) -> Setup:
+        if given.settings_revision not in (None, study.setup_position):
+            raise Conflict(
+                "The study's settings have changed since you read them. Read them again, and "
+                "repeat your change.",
+                "settings_revision",
+            )
+        parts = {
+            name: part
+            for name, part in given_fields(given).items()
+            if name in ("name", "instructions")
+        }
+        if given.options is not UNSET:
+            parts["options"] = options = study.setup.options | given_fields(given.options)
+            if "min_coverage" in options:
+                options["min_coverage"] = options["min_coverage"] or 0.0
+            first_question(service, replace(study.opened.options, **options))
+        if given.webhook_url is not UNSET:
+            webhook = study.setup.webhook
+            if given.webhook_url and not webhook.url:
+                model = service.studies.rosters.model(service.studies.rosters.of(study))
+                webhook = structs.replace(webhook, since=datetime.now(UTC), model=model)
+            parts["webhook"] = with_address(service, webhook, given.webhook_url)
+        return structs.replace(study.setup, **parts)
 
-
-def revise(service: Service, id: str, given: StudyChange) -> Study:
-    """Change a study's name, instructions or webhook."""
-    parts = given_fields(given)
-    _check_webhook(service, parts.get("webhook_url"))
-    return _revise(service, id, **parts)
-
-
-def revise_invitation(service: Service, id: str, given: InvitationChange) -> Study:
-    def edit(draft: Draft) -> None:
-        draft.revise(invitation=structs.replace(draft.setup.invitation, **given_fields(given)))
-
-    return service.studies.change(id, edit)
+    study = _revise(service, id, by, edit)
+    service.studies.notice_events(id)
+    return study
 
 
-def replace_invitation(service: Service, id: str) -> Study:
-    """Make a new invitation, which is open and has admitted nobody. The old one stops working."""
-
-    def edit(draft: Draft) -> None:
-        old = draft.setup.invitation
-        draft.revise(invitation=Invitation(new_token(), old.limit, number=old.number + 1))
-
-    return service.studies.change(id, edit)
-
-
-def replace_results_link(service: Service, id: str) -> Study:
-    return _revise(service, id, results_token=new_token())
-
-
-def revoke_results_link(service: Service, id: str) -> None:
-    _revise(service, id, results_token=None)
-
-
-def follow_ups(service: Service, study: Study) -> list[str]:
-    """The ids of those that have not been deleted."""
-    ids = study.setup.follow_ups
-    present = service.store.parents(STUDIES, ids) if ids else {}
-    return [id for id in ids if id in present]
-
-
-def delete_study(service: Service, id: str, with_follow_ups: bool | None) -> None:
-    """Delete a study and its members' sessions.
-
-    The study goes first, so that no decision is ever seen that rests on half its members.
-    """
-    if not (dataset_id := service.store.parents(STUDIES, [id]).get(id)):
-        raise NotFound(NO_SUCH_STUDY)
-    later, members = [], []
-    with suppress(Unreadable):
-        later = follow_ups(service, study := service.studies.logs.read(id))
-        members = list(service.studies.logs.roster(study).members)
-    if later and with_follow_ups is None:
-        raise Conflict(
-            "This study has follow-ups, which hold its members' names and answers too. "
-            "Add with_follow_ups=true to delete them, or with_follow_ups=false to keep them."
-        )
-    for follow_up in later if with_follow_ups else ():
-        with suppress(NotFound):
-            delete_study(service, follow_up, with_follow_ups)
-    with service.studies.noting(id, dataset_id, required=False):
-        delete(service.store, STUDIES, id)
-        # A damaged session cannot say whose it is, so the roster says it.
-        delete_each(service.store, SESSIONS, members)
-        delete_non_members(service, id, dataset_id)
-
-
-def delete_non_members(
-    service: Service,
-    study_id: str,
-    dataset_id: str,
-    members: Collection[str] = (),
-    before: datetime | None = None,
-) -> None:
-    """Delete the sessions that were started for a study, but are not among its members."""
-    others = [
-        id
-        for id, started, _ in service.sessions.snapshots(dataset_id)
-        if started.options.study_id == study_id
-        and id not in members
-        and (before is None or started.at < before)
-    ]
-    delete_each(service.store, SESSIONS, others)
-
-
-def _revise(service: Service, id: str, **parts: object) -> Study:
-    return service.studies.change(id, lambda draft: draft.revise(**parts))
-
-
-def _check_webhook(service: Service, url: str | None) -> None:
+def with_address(service: Service, webhook: Webhook, url: str | None) -> Webhook:
+    """A webhook at this address. A secret that one receiver has known never serves another."""
     if url is not None:
         destination(url, service.settings.webhook_hosts)
+    if webhook.url not in (None, url):
+        webhook = structs.replace(webhook, secret=new_secret(), old_secret=None)
+    return structs.replace(webhook, url=url, number=webhook.number + bool(url))
+
+
+def rotate_secret(service: Service, id: str, by: str | None) -> Study:
+    """Give the webhook a new secret. The old one signs too for a while, so no event is refused."""
+
+    def edit(study: Study) -> Setup:
+        old = study.setup.webhook.secret, datetime.now(UTC) + SECRETS_OVERLAP
+        webhook = structs.replace(study.setup.webhook, secret=new_secret(), old_secret=old)
+        return structs.replace(study.setup, webhook=webhook)
+
+    return _revise(service, id, by, edit)
+
+
+def revise_invitation(service: Service, id: str, given: InvitationChange, by: str | None) -> Study:
+    def edit(study: Study) -> Setup:
+        invitation = structs.replace(study.setup.invitation, **given_fields(given))
+        return structs.replace(study.setup, invitation=invitation)
+
+    return _revise(service, id, by, edit)
+
+
+def replace_invitation(service: Service, id: str, by: str | None) -> Study:
+    """Make a new link, which has admitted nobody. A closed invitation stays closed."""
+
+    def edit(study: Study) -> Setup:
+        old = study.setup.invitation
+        invitation = structs.replace(old, token=new_token(), number=old.number + 1)
+        return structs.replace(study.setup, invitation=invitation)
+
+    return _revise(service, id, by, edit)
+
+
+def set_results_token(service: Service, id: str, token: str | None, by: str | None) -> Study:
+    """Replace the results link or, with None, revoke it."""
+    return _revise(service, id, by, lambda study: structs.replace(study.setup, results_token=token))
+
+
+def new_secret() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(SECRET_BYTES)).decode()
+
+
+def _revise(service: Service, id: str, by: str | None, edit: Callable[[Study], Setup]) -> Study:
+    def draft(study: Study) -> Change | None:
+        setup = edit(study)
+        return None if setup == study.setup else Change(datetime.now(UTC), by, setup)
+
+    return service.studies.change(id, draft)

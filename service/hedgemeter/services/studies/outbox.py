@@ -1,155 +1,216 @@
-"""The events that wait for a study's webhook. They are read from its log, in order.
+"""The events that wait for a study's webhook.
 
-A flag says that a study may have some, so that nobody need look at every study. A record of
-progress says how far they have got, and lets one worker at a time lease the right to send.
+Events are noticed by comparing the study with what its outbox last recorded of it. So a worker that
+dies after an answer loses none: whoever looks next finds them.
 """
 
-from collections.abc import Iterator
-from contextlib import suppress
-from datetime import datetime, timedelta
-from hashlib import blake2b
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec import structs
 
-from hedgemeter.errors import NotFound
+from hedgemeter.elicitation.session import Session
+from hedgemeter.schemas.studies import EventType
 from hedgemeter.services.creation import create
-from hedgemeter.services.ids import ids_under, owner_of, under
-from hedgemeter.services.studies.logs import Study, StudyLogs
+from hedgemeter.services.sessions import Sessions
+from hedgemeter.services.studies.folding import Folded, Folds
+from hedgemeter.services.studies.roster import Rosters
+from hedgemeter.services.studies.study import Study
 from hedgemeter.store import Store
-from hedgemeter.store.collections import DELIVERIES, OUTBOX
-from hedgemeter.store.formats.studies import DELIVERY_STATES, Change, DeliveryState, StudyEvent
+from hedgemeter.store.collections import OUTBOXES
+from hedgemeter.store.formats.studies import OUTBOX_ENTRIES, Event, News, Progress
 
-LEASE_TIME = timedelta(seconds=20)
+LEASE_TIME = timedelta(seconds=25)
 FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=1), timedelta(hours=1)
-BACK_OFF = 1.5
-LONGEST_BACK_OFF = 30
+LONGEST_ASKED_SECONDS = 24 * 3600
+BACK_OFF, LONGEST_BACK_OFF = 1.5, 30
+JITTER = 0.1
+
+Turn = tuple[datetime, EventType, str, str]
+"""When a session ended or reopened, which of the two it did, its id, and its status."""
 
 
-class PendingEvent(NamedTuple):
-    """An event that has yet to be accepted."""
+class Failure(NamedTuple):
+    """Why an event was not accepted, in words for the study's owner, and what the receiver asks."""
 
-    id: str
-    sequence: int
-    event: StudyEvent
-    change: Change
+    reason: str
+    retry_after_seconds: float = 0
+    is_gone: bool = False
 
 
-class Lease(NamedTuple):
-    """The right to send a study's events, for `LEASE_TIME`."""
+@dataclass
+class Outbox:
+    """A study's events, and how far they have got."""
 
     study: Study
-    progress: DeliveryState
+    length: int
+    progress: Progress
+    latest: News
+    events: list[Event] = field(default_factory=list)
+    """Every event. Its sequence number is its place here, from 1."""
+    dropped: int = 0
+    """How many of the events were for an address that has been removed."""
+    seen: dict[str, tuple[int, bool]] = field(default_factory=dict)
+
+    def add(self, news: News) -> None:
+        if news.since != self.latest.since:
+            self.dropped = len(self.events)
+        self.events += news.events
+        self.seen |= news.seen
+        self.latest = news
+
+    @property
+    def pending(self) -> list[tuple[int, Event]]:
+        """The events that have yet to be accepted, with their sequence numbers."""
+        done = max(self.dropped, self.progress.delivered)
+        return list(enumerate(self.events[done:], done + 1)) if self.study.setup.webhook.url else []
+
+    @property
+    def is_disabled(self) -> bool:
+        return self.progress.gone == self.study.setup.webhook.number
+
+    @property
+    def next_attempt(self) -> datetime:
+        """A change of the study's settings, such as a new address, cuts a pause short."""
+        progress = self.progress
+        is_revised = progress.setup_position != self.study.setup_position
+        return progress.at if is_revised and not progress.leased else progress.not_before
 
 
-class Outbox:
-    """Every study's pending events, and how far each study's have got."""
+class Outboxes:
+    """Every study's outbox. A lease lets one worker at a time send a study's events."""
 
-    def __init__(self, store: Store, logs: StudyLogs) -> None:
-        self._store = store
-        self._logs = logs
+    def __init__(self, store: Store, sessions: Sessions, rosters: Rosters) -> None:
+        self._store, self._sessions, self._rosters = store, sessions, rosters
+        self._records = Folds(store, OUTBOXES, _fold)
 
-    def flag(self, study: Study) -> None:
-        """See to it that the study's events so far will be sent."""
-        if not study.state.events or study.state.events <= self.progress(study).delivered:
-            return
-        # A flag is named for the last event that it stands for, so none is taken for a later one.
-        self._store.put(OUTBOX, _flag(study.id, study.state.events), [b""])
-        self._unflag(study.id, study.state.events - 1)
+    def of(self, study: Study) -> Outbox:
+        """A study's outbox, with the events that have happened and are not stored yet."""
+        outbox = self._stored(study)
+        if news := self._news(outbox):
+            outbox.add(news)
+        return outbox
 
-    def flagged(self) -> list[str]:
-        """The ids of the studies that may have events waiting."""
-        return list(dict.fromkeys(map(owner_of, ids_under(self._store, OUTBOX, None))))
+    def notice(self, id: str, read: Callable[[str], Study]) -> Outbox:
+        """Store a study's new events."""
+        while True:
+            # The study is read second, so that no news rests on older facts than the last.
+            record = self._records.read(id)
+            outbox = _outbox(read(id), record)
+            if not (news := self._news(outbox)):
+                return outbox
+            if self._append(outbox, news):
+                outbox.add(news)
+                return outbox
 
-    def progress(self, study: Study) -> DeliveryState:
-        latest = self._store.get(DELIVERIES, study.id, [-1])
-        return (
-            DELIVERY_STATES.decode(*latest)
-            if latest
-            else DeliveryState(study.opened.at, study.opened.at)
-        )
-
-    def lease(self, study_id: str, now: datetime) -> Lease | None:
-        """Take the right to send a study's events.
-
-        None if nothing waits, it is too soon to try again, or another worker is sending.
-        """
-        try:
-            study = self._logs.read(study_id)
-        except NotFound:
-            self._unflag(study_id, None)
-            return None
-        progress = self.progress(study)
-        if progress.delivered >= study.state.events:
-            self._unflag(study_id, progress.delivered)
-            return None
-        if now < next_attempt(study, progress):
-            return None
-        leased = self._record(study, progress, at=now, not_before=now + LEASE_TIME, leased=True)
-        return Lease(study, leased) if leased else None
-
-    def pending(self, lease: Lease) -> Iterator[PendingEvent]:
-        study, progress = lease
-        positions = range(progress.position, study.state.position + 1)
-        for change in self._logs.changes(study.id, positions):
-            start = change.state.events - len(change.events) + 1
-            for sequence, event in enumerate(change.events, start):
-                if sequence > progress.delivered:
-                    yield PendingEvent(_event_id(study, sequence), sequence, event, change)
+    def lease(self, outbox: Outbox, now: datetime) -> bool:
+        """Take the right to send for `LEASE_TIME`, if it is time to and no other worker has it."""
+        if not outbox.pending or outbox.is_disabled or now < outbox.next_attempt:
+            return False
+        leased = structs.replace(outbox.progress, at=now, not_before=now + LEASE_TIME, leased=True)
+        outbox.progress = leased
+        return self._append(outbox, leased)
 
     def release(
-        self, lease: Lease, accepted: PendingEvent | None, error: str | None, now: datetime
+        self, leased: Outbox, delivered: int, failure: Failure | None, now: datetime
     ) -> None:
         """Record the last event that was accepted, and why the next was not."""
-        study, progress = lease
-        if accepted:
-            position = accepted.change.state.position
-            progress = replace(progress, delivered=accepted.sequence, position=position)
-        if accepted or progress.setup_position != study.state.setup_position:
-            progress = replace(progress, failures=0)
-        pause = FIRST_PAUSE * BACK_OFF ** min(progress.failures, LONGEST_BACK_OFF)
-        released = self._record(
-            study,
-            progress,
-            at=now,
-            not_before=now + min(pause, LONGEST_PAUSE) if error else now,
-            leased=False,
-            failures=progress.failures + bool(error),
-            last_error=error,
-            setup_position=study.state.setup_position,
-        )
-        if released:
-            self._unflag(study.id, released.delivered)
+        before, study = leased.progress, leased.study
+        is_fresh = delivered > before.delivered or before.setup_position != study.setup_position
+        failures = 0 if is_fresh else before.failures
+        after = Progress(now, now, delivered, setup_position=study.setup_position)
+        if failure:
+            pause = min(FIRST_PAUSE * BACK_OFF ** min(failures, LONGEST_BACK_OFF), LONGEST_PAUSE)
+            asked = timedelta(seconds=min(failure.retry_after_seconds, LONGEST_ASKED_SECONDS))
+            after = structs.replace(
+                after,
+                not_before=now + max(pause * (1 - JITTER * random.random()), asked),
+                failures=failures + 1,
+                last_error=failure.reason,
+                gone=study.setup.webhook.number if failure.is_gone else None,
+            )
+        # News may have been added meanwhile. Other progress means that the lease has run out.
+        while (outbox := self._stored(study)).progress == before and not self._append(
+            outbox, after
+        ):
+            pass
 
-    def _record(
-        self, study: Study, before: DeliveryState, **changes: object
-    ) -> DeliveryState | None:
-        """None if another worker has recorded something since `before`."""
-        after = replace(before, length=before.length + 1, **changes)
-        entry = DELIVERY_STATES.encode(after)
-        if before.length:
-            return after if self._store.append(DELIVERIES, study.id, before.length, entry) else None
-        with suppress(NotFound):
-            return after if create(self._store, DELIVERIES, study.id, [entry]) else None
+    def _stored(self, study: Study) -> Outbox:
+        return _outbox(study, self._records.read(study.id))
+
+    def _news(self, outbox: Outbox) -> News | None:
+        """What has happened since the outbox last saw the study."""
+        study, latest = outbox.study, outbox.latest
+        if not study.setup.webhook.url:
+            return None
+        roster = self._rosters.of(study)
+        moved = [
+            id for id, each in roster.members.items() if each.length > outbox.seen.get(id, (0,))[0]
+        ]
+        basis = roster.basis if roster.counted else ""
+        model = latest.model if basis and basis == latest.basis else self._rosters.model(roster)
+        turns: list[Turn] = []
+        seen = {}
+        for session in self._sessions.with_ids(moved):
+            # No further than the roster has read, so that the events agree with its decision.
+            log = Session(session.id, session.events[: roster.members[session.id].length])
+            turns += _turns(log, *outbox.seen.get(log.id, (0, False)))
+            seen[log.id] = len(log.events), log.state.status != "active"
+        standing = len(roster.counted), model, latest.model
+        events = [
+            Event(type, at, *standing, id, status)
+            for at, type, id, status in sorted(turns)
+            if at >= latest.since
+        ]
+        if model != latest.model:
+            events.append(Event("recommendation.changed", datetime.now(UTC), *standing))
+        if events or seen or basis != latest.basis:
+            return News(latest.since, tuple(events), seen, model, basis)
         return None
 
-    def _unflag(self, study_id: str, through: int | None) -> None:
-        for flag in ids_under(self._store, OUTBOX, study_id):
-            if through is None or flag <= _flag(study_id, through):
-                self._store.delete(OUTBOX, flag)
+    def _append(self, outbox: Outbox, entry: News | Progress) -> bool:
+        """False if another worker has added an entry since the outbox was read."""
+        id, encoded, position = outbox.study.id, OUTBOX_ENTRIES.encode(entry), outbox.length
+        outbox.length += 1
+        if position:
+            return self._store.append(OUTBOXES, id, position, encoded)
+        return create(self._store, OUTBOXES, id, [encoded])
 
 
-def next_attempt(study: Study, progress: DeliveryState) -> datetime:
-    """When to try next. A change of setup, such as a new address, cuts a pause short."""
-    is_revised = progress.setup_position != study.state.setup_position
-    return progress.at if is_revised and not progress.leased else progress.not_before
+class _Stored(NamedTuple):
+    news: list[News]
+    progress: Progress | None
 
 
-def _flag(study_id: str, sequence: int) -> str:
-    return under(study_id, f"{sequence:012d}")
+def _fold(_: str, before: _Stored | None, entries: Sequence[bytes]) -> _Stored:
+    news, progress = (before.news.copy(), before.progress) if before else ([], None)
+    for entry in map(OUTBOX_ENTRIES.decode, entries):
+        if isinstance(entry, News):
+            news.append(entry)
+        else:
+            progress = entry
+    return _Stored(news, progress)
 
 
-def _event_id(study: Study, sequence: int) -> str:
-    """The time tells apart two studies that had one id, as the demo's do."""
-    name = f"{study.id} {study.opened.at.isoformat()} {sequence}"
-    return f"msg_{blake2b(name.encode(), digest_size=16).hexdigest()}"
+def _outbox(study: Study, record: Folded[_Stored] | None) -> Outbox:
+    stored, length = (record.value, record.version.length) if record else (_Stored([], None), 0)
+    webhook, opened_at = study.setup.webhook, study.opened.at
+    start = News(webhook.since, (), {}, webhook.model)
+    outbox = Outbox(study, length, stored.progress or Progress(opened_at, opened_at), start)
+    for news in [*study.old_news, *stored.news]:
+        outbox.add(news)
+    if outbox.latest.since != webhook.since:
+        outbox.add(start)
+    return outbox
+
+
+def _turns(session: Session, start: int, had_ended: bool) -> Iterator[Turn]:
+    """Each time that a session ended or reopened, from a position of its log on."""
+    for event in session.events[start:]:
+        status = event.state.status
+        if had_ended != (has_ended := status != "active"):
+            yield event.at, "session.ended" if has_ended else "session.reopened", session.id, status
+        had_ended = has_ended

@@ -1,164 +1,134 @@
-"""The one way to read and change a study, which keeps its log in step with its sessions."""
+"""Read and change the stored studies."""
 
-import logging
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
-from typing import TypeVar
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
 
 from hedgemeter.elicitation.options import Options
-from hedgemeter.errors import Conflict, InvalidInput, NotFound, Unavailable
+from hedgemeter.elicitation.session import Snapshot
+from hedgemeter.errors import HedgemeterError, NotFound
 from hedgemeter.services.creation import confirm
 from hedgemeter.services.datasets import Datasets
-from hedgemeter.services.deletion import delete_unchanged
-from hedgemeter.services.ids import Page, by_age, id_batches
-from hedgemeter.services.listing import read_many
+from hedgemeter.services.ids import by_age, id_batches
+from hedgemeter.services.listing import each_readable
 from hedgemeter.services.sessions import Sessions
-from hedgemeter.services.studies.draft import Draft
-from hedgemeter.services.studies.logs import Roster, Study, StudyLogs
-from hedgemeter.services.studies.notes import Notes
-from hedgemeter.services.studies.outbox import Outbox
-from hedgemeter.services.studies.panel import Outdated, Panels
+from hedgemeter.services.studies import format_2
+from hedgemeter.services.studies.folding import Folds
+from hedgemeter.services.studies.outbox import Outboxes
+from hedgemeter.services.studies.roster import Roster, Rosters
+from hedgemeter.services.studies.study import Study
 from hedgemeter.store import Store
 from hedgemeter.store.collections import STUDIES
 from hedgemeter.store.formats.codec import Unreadable
-from hedgemeter.store.formats.studies import CHANGES, Decision
+from hedgemeter.store.formats.studies import CHANGES, OPENINGS, Change, Change2
 
-T = TypeVar("T")
+NO_SUCH_STUDY = "There is no such study. GET /v1/studies lists them."
+QUICKLY_DECIDED = 100
+"""Up to so many members, a request notices its own events. Beyond, only the background job does."""
 
-logger = logging.getLogger(__name__)
+
+class Standing(NamedTuple):
+    """What a study says of a member, beyond what their session does."""
+
+    person: str
+    left_out: bool
+    options: Options
+    """The study's present ones."""
 
 
 class Studies:
-    """Reads and changes studies. The modules beside this one say what to change."""
+    """The stored studies. The modules beside this one say what to change in them."""
 
     def __init__(self, store: Store, datasets: Datasets, sessions: Sessions) -> None:
         self._store = store
-        self._sessions = sessions
-        self.logs = StudyLogs(store)
-        self.notes = Notes(store)
-        self.panels = Panels(datasets, sessions)
-        self.outbox = Outbox(store, self.logs)
+        self._logs = Folds(store, STUDIES, self._fold)
+        self.rosters = Rosters(store, datasets, sessions)
+        self.outboxes = Outboxes(store, sessions, self.rosters)
 
-    def get(self, id: str) -> Study:
-        """The study, as of every write to its sessions that has been acknowledged."""
-        return self.catch_up(id) if self._noted_sessions(id) else self.logs.read(id)
+    def get(self, id: str, closing: bool = False) -> Study:
+        """A study. One that is being deleted counts as missing, unless `closing` allows it."""
+        folded = self._logs.read(id)
+        if not folded or (folded.value.closing and not closing):
+            raise NotFound(NO_SUCH_STUDY)
+        return replace(folded.value, version=folded.version)
 
-    def page(self, after: str, limit: int) -> Page[Study]:
-        """Studies, newest first."""
-        ids = [id for batch in id_batches(self._store, STUDIES) for id in batch]
-        older = [id for id in ids if not after or by_age(id) < by_age(after)]
-        older.sort(key=by_age, reverse=True)
-        behind = {note.study_id for note in self.notes.of(None).values()}
+    def roster(self, id: str) -> Roster:
+        return self.rosters.of(self.get(id))
 
-        def study(id: str, ends: list[bytes]) -> Study:
-            return self.get(id) if id in behind else self.logs.decode(id, ends)
+    def ids(self, dataset_id: str | None = None) -> list[str]:
+        """The ids of every study, or of those on one data set, newest first."""
+        ids = chain.from_iterable(id_batches(self._store, STUDIES, dataset_id))
+        return sorted(ids, key=by_age, reverse=True)
 
-        studies = read_many(self._store, STUDIES, older[:limit], study, [0, -1])
-        return Page(studies, older[limit - 1] if len(older) > limit else None)
+    def with_ids(self, ids: Iterable[str], closing: bool = False) -> Iterator[Study]:
+        """Those of these studies that are there and can be read."""
+        return each_readable(STUDIES, ids, lambda id: self.get(id, closing))
 
-    def change(self, id: str, edit: Callable[[Draft], object]) -> Study:
-        """Catch up, and append what `edit` drafts. If another request got in first, draft again.
+    def on_dataset(self, dataset_id: str) -> list[Study]:
+        return list(self.with_ids(self.ids(dataset_id)))
 
-        An edit that can change the decision or end a session needs a note: see `noting`.
-        """
+    def standing(self, snapshots: Sequence[Snapshot]) -> dict[str, Standing]:
+        """The standing of each of these sessions that is a member of a study, by its id."""
+        found = {}
+        ids = {snapshot.started.options.study_id for snapshot in snapshots}
+        for study in self.with_ids(filter(None, ids)):
+            options = study.options
+            for id, place in study.places.items():
+                found[id] = Standing(place.person_id, id in study.left_out, options)
+        return found
+
+    def change(
+        self, id: str, draft: Callable[[Study], Change | None], even_if_full: bool = False
+    ) -> Study:
+        """Append what `draft` gives. If another request got in first, draft again."""
         while True:
-            noted = self._noted_sessions(id)
-            study = self.logs.read(id)
-            draft = Draft(study, self.logs.roster(study))
-            self._refresh(draft, noted)
-            edit(draft)
-            if draft.is_empty:
-                if confirm(self._store, STUDIES, id, study.state.position):
-                    break
-                continue
-            change = draft.finish(self._decision(draft), datetime.now(UTC))
-            if self._store.append(STUDIES, id, change.state.position, CHANGES.encode(change)):
-                study = study._replace(setup=draft.setup, latest=change)
-                break
-        # Also for an empty draft: whoever made the change may have died before this.
-        self.outbox.flag(study)
+            study = self.get(id)
+            position = study.version.length
+            if change := draft(study):
+                if self._store.append(STUDIES, id, position, CHANGES.encode(change), even_if_full):
+                    return self.get(id, closing=True)
+            elif confirm(self._store, STUDIES, id, position - 1, even_if_full):
+                return study
+
+    @contextmanager
+    def watching(self, id: str) -> Iterator[None]:
+        """Surround a write to a member's session that could change the decision.
+
+        The first touch tells the other workers even if this one dies just after the write.
+        """
+        self._store.touch(STUDIES, id)
+        yield
+        self._store.touch(STUDIES, id)
+        self.notice_events(id)
+
+    def notice_events(self, id: str) -> None:
+        """Queue a study's new events now, if that is quick. The background job finds any others."""
+        with suppress(HedgemeterError):
+            study = self.get(id)
+            if study.setup.webhook.url and len(study.places) <= QUICKLY_DECIDED:
+                self.outboxes.notice(id, self.get)
+
+    def _fold(self, id: str, before: Study | None, entries: Sequence[bytes]) -> Study:
+        changes = list(map(CHANGES.decode, entries if before else entries[1:]))
+        study = before.copy() if before else _unchanged(id, entries[0], changes)
+        earlier = None
+        if study.opened.follows and isinstance(changes[0], Change2):
+            with suppress(NotFound, Unreadable):
+                earlier = self.get(study.opened.follows, closing=True)
+        for change in changes:
+            if isinstance(change, Change2):
+                format_2.apply(study, change, earlier)
+            else:
+                study.apply(change)
         return study
 
-    def catch_up(self, id: str, session_ids: Collection[str] = ()) -> Study:
-        """Bring up to date the members who have notes, and these."""
-        return self.change(id, lambda draft: self._refresh(draft, session_ids))
 
-    def with_roster(self, id: str, ask: Callable[[Study, Roster], T]) -> T:
-        """Ask something of all the members. If a session turns out to have moved on, ask again."""
-        study = self.get(id)
-        while True:
-            try:
-                return ask(study, self.logs.roster(study))
-            except Outdated as outdated:
-                before, study = study, self.catch_up(id, outdated.session_ids)
-                if study.latest == before.latest:
-                    raise
-
-    def delete_unchanged(self, id: str, revision: int) -> bool:
-        """Delete a study that has no members and is still at `revision`. Returns whether it did."""
-        with suppress(NotFound, Unreadable):
-            is_empty = not self.logs.read(id).state.joined
-            return is_empty and delete_unchanged(self._store, STUDIES, id, revision)
-        return False
-
-    @contextmanager
-    def noting(self, id: str, dataset_id: str, required: bool = True) -> Iterator[None]:
-        """Hold a note during a change. Unless that ends or is refused, `upkeep` will find it.
-
-        It is not `required` for a deletion, which is how a full store gets room again.
-        """
-        try:
-            note = self.notes.leave(id, dataset_id)
-        except Unavailable:
-            if required:
-                raise
-            note = ""  # No note has this id, so removing it does nothing.
-        try:
-            yield
-        except (Conflict, InvalidInput, NotFound):
-            self.notes.remove(note)
-            raise
-        self.notes.remove(note)
-
-    @contextmanager
-    def watching(self, session_id: str, options: Options) -> Iterator[None]:
-        """Hold a note while a member's session ends, reopens or is deleted, and then catch up."""
-        study_id, dataset_id = options.study_id or "", options.dataset_id or ""
-        if self._store.revision(STUDIES, study_id) is None:
-            yield
-            return
-        note = self.notes.leave(study_id, dataset_id, [session_id])
-        yield
-        # The write stands whatever happens now, and the note makes up for it.
-        try:
-            with suppress(NotFound):
-                self.catch_up(study_id, [session_id])
-            self.notes.remove(note)
-        except Unavailable:
-            logger.warning("A study will catch up later, since the store is unavailable.")
-
-    def _noted_sessions(self, id: str) -> set[str]:
-        return {session for note in self.notes.of(id).values() for session in note.session_ids}
-
-    def _refresh(self, draft: Draft, session_ids: Collection[str]) -> None:
-        # Sessions are read after the log, so a change never rests on older facts than the last.
-        for id in sorted(draft.roster.members.keys() & session_ids):
-            try:
-                draft.follow(self._sessions.get(id))
-            except NotFound:
-                draft.remove(id)
-            except Unreadable:
-                raise Outdated([id]) from None
-
-    def _decision(self, draft: Draft) -> Decision | None:
-        if not draft.needs_decision:
-            return draft.study.state.decision
-        while True:
-            members = draft.roster.counted()
-            try:
-                return self.panels.decision(draft.study, members)
-            except Outdated as outdated:
-                self._refresh(draft, outdated.session_ids)
-                if draft.roster.counted() == members:
-                    raise
+def _unchanged(id: str, first_entry: bytes, changes: Sequence[Change | Change2]) -> Study:
+    """A study before its first change, but for the setup, which that change has."""
+    opened, first = OPENINGS.decode(first_entry), changes[0]
+    assert first.setup
+    if isinstance(first, Change2):
+        return Study(id, opened, format_2.setup_of(first.setup, opened.at, opened), opened.at)
+    return Study(id, opened, first.setup, opened.at)

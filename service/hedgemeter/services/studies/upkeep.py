@@ -1,50 +1,84 @@
-"""Finish what requests have left undone: after a crash, or for a large follow-up."""
+"""The background work on studies, and how a job finds the studies that may have some."""
 
 import logging
-from datetime import UTC, datetime, timedelta
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from cachetools import TTLCache
 
 from hedgemeter.errors import NotFound
 from hedgemeter.services.service import Service
+from hedgemeter.services.studies.erasure import finish_deleting
 from hedgemeter.services.studies.follow_ups import admit_awaited
-from hedgemeter.services.studies.lifecycle import delete_non_members
-from hedgemeter.services.studies.notes import LIFETIME
+from hedgemeter.services.studies.outbox import Outbox
+from hedgemeter.services.studies.study import Study
+from hedgemeter.store import Version
 from hedgemeter.store.collections import STUDIES
 from hedgemeter.store.formats.codec import Unreadable
-from hedgemeter.store.formats.studies import Note
 
-GRACE = timedelta(seconds=1)
-"""A younger note's writer is most likely still at work."""
+REST_SECONDS = 300
+"""After this a study is looked at anyway, in case a writer died before it touched it."""
+MOST_STUDIES = 100_000
+STUDIES_AT_ONCE, FAILING_AT_ONCE = 250, 150
+"""How many receivers a worker waits for, and how many of them may have failed before."""
 
 logger = logging.getLogger(__name__)
 
 
-def finish_noted_work(service: Service, now: datetime | None = None) -> None:
-    """Make one pass over the studies that have notes."""
-    now = now or datetime.now(UTC)
-    by_study: dict[str, dict[str, Note]] = {}
-    for id, note in service.studies.notes.of(None).items():
-        if now - note.at > GRACE:
-            by_study.setdefault(note.study_id, {})[id] = note
-    for study_id, notes in by_study.items():
+class Rounds:
+    """One job's visits to the studies. It skips those that it is done with, until they change."""
+
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self._done: TTLCache[str, Version] = TTLCache(MOST_STUDIES, REST_SECONDS)
+
+    def due(self) -> Iterator[Study]:
+        studies = self.service.studies
+        for id, version in self.service.store.versions(STUDIES, studies.ids()).items():
+            if self._done.get(id) != version:
+                try:
+                    yield studies.get(id, closing=True)
+                except (NotFound, Unreadable):
+                    self._done[id] = version
+
+    def done(self, study: Study) -> None:
+        self._done[study.id] = study.version
+
+
+def finish_work(rounds: Rounds) -> None:
+    """Go on with large follow-ups, and with the deletions of workers that died."""
+    for study in rounds.due():
         try:
-            _finish(service, study_id, notes, now)
+            if study.closing:
+                finish_deleting(rounds.service, study.id)
+            elif study.awaited:
+                admit_awaited(rounds.service, study)
+            else:
+                rounds.done(study)
         except (NotFound, Unreadable) as error:
-            logger.warning("The study %s could not be brought up to date. %s", study_id, error)
+            logger.warning("The work on the study %s has to wait. %s", study.id, error)
 
 
-def _finish(service: Service, id: str, notes: dict[str, Note], now: datetime) -> None:
-    dead = {note_id: note for note_id, note in notes.items() if now - note.at > LIFETIME}
-    members: set[str] = set()
-    if service.store.revision(STUDIES, id) is not None:
-        study = admit_awaited(service, service.studies.catch_up(id))
-        if study.state.awaited or not dead:
-            return
-        # A writer that died while admitting people did not say who they were.
-        members = set(service.studies.logs.roster(study).members)
-        service.studies.catch_up(id, members)
-    if dead:
-        dataset_id = next(iter(dead.values())).dataset_id
-        # A dead writer's sessions are a little younger than its note, and a live one's far younger.
-        delete_non_members(service, id, dataset_id, members, before=now - LIFETIME / 2)
-    for note_id in dead:
-        service.studies.notes.remove(note_id)
+def lease_outboxes(rounds: Rounds, sending: Collection[str]) -> list[Outbox]:
+    """Lease the outboxes that are due. Some room is kept for receivers that have not failed."""
+    studies, due = rounds.service.studies, []
+    for study in rounds.due():
+        if study.closing or not study.setup.webhook.url:
+            rounds.done(study)
+        elif study.id not in sending:
+            with suppress(NotFound, Unreadable):
+                outbox = studies.outboxes.notice(study.id, studies.get)
+                if outbox.pending and not outbox.is_disabled:
+                    due.append(outbox)
+                else:
+                    rounds.done(study)
+    leased: list[Outbox] = []
+    for outbox in sorted(due, key=lambda outbox: outbox.progress.failures):
+        room = FAILING_AT_ONCE if outbox.progress.failures else STUDIES_AT_ONCE
+        with suppress(NotFound):
+            if len(sending) + len(leased) < room and studies.outboxes.lease(
+                outbox, datetime.now(UTC)
+            ):
+                leased.append(outbox)
+    return leased

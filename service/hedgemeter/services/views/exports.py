@@ -1,19 +1,49 @@
 """Sessions and answers as flat rows."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import to_builtins
 
 from hedgemeter.elicitation.session import Session, Snapshot
-from hedgemeter.schemas.costs import Costs
+from hedgemeter.schemas.costs import CostParts, Costs
 from hedgemeter.schemas.exports import AnswerRow, SessionRow
+from hedgemeter.schemas.groups import Exclusion
+from hedgemeter.services.groups import exclusions
 from hedgemeter.services.service import Service
 from hedgemeter.services.views.common import as_schema
 from hedgemeter.services.views.questions import question
 from hedgemeter.services.views.sessions import estimated_costs, recommendation
 
 
-def session_row(service: Service, snapshot: Snapshot) -> SessionRow:
+class Standings:
+    """Whether sessions count. Each study or group is read once, when it is first needed."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._known: dict[str, tuple[str | None, Exclusion | None]] = {}
+
+    def of(self, snapshot: Snapshot) -> dict[str, Any]:
+        """The columns that say so."""
+        service, options, known = self._service, snapshot.started.options, self._known
+        if snapshot.id not in known and options.study_id:
+            for study in service.studies.with_ids([options.study_id], closing=True):
+                roster = service.studies.rosters.of(study)
+                for id, member in roster.members.items():
+                    known[id] = study.places[id].person_id, roster.exclusion(member)
+        if snapshot.id not in known:
+            group = (
+                list(service.sessions.snapshots(options.dataset_id)) if options.dataset_id else []
+            )
+            group = group if any(each.id == snapshot.id for each in group) else [snapshot]
+            for each, reason in zip(group, exclusions(service, group), strict=True):
+                if each.id == snapshot.id or not each.started.options.study_id:
+                    known[each.id] = None, reason
+        person_id, reason = known[snapshot.id]
+        return {"person_id": person_id, "counted": not reason, "not_counted_because": reason}
+
+
+def session_row(service: Service, snapshot: Snapshot, standings: Standings) -> SessionRow:
     options, state = snapshot.started.options, snapshot.latest.state
     best = recommendation(service, snapshot)
     row = vars(options) | state.interval._asdict()
@@ -21,13 +51,13 @@ def session_row(service: Service, snapshot: Snapshot) -> SessionRow:
     row |= {"recommended_model": best and best.model, "max_regret": best and best.max_regret}
     row |= {"settled": best and best.settled, "excess": best and best.excess}
     costs = estimated_costs(service, snapshot)
-    row |= {"costs": costs and Costs(miss=costs.miss, sizes=costs.sizes)}
+    row |= {"costs": costs and as_schema(Costs, as_schema(CostParts, costs))}
     row |= {"created_at": snapshot.started.at, "updated_at": snapshot.latest.at}
-    return as_schema(SessionRow, row | {"session_id": snapshot.id})
+    return as_schema(SessionRow, row | {"session_id": snapshot.id} | standings.of(snapshot))
 
 
-def answer_rows(service: Service, session: Session) -> Iterator[AnswerRow]:
-    options = session.started.options
+def answer_rows(service: Service, session: Session, standings: Standings) -> Iterator[AnswerRow]:
+    options, standing = session.started.options, standings.of(session.snapshot)
     for asked, event in session.steps:
         shown = question(service, asked, options.dataset_id, blind=False)
         rows = [
@@ -51,4 +81,5 @@ def answer_rows(service: Service, session: Session) -> Iterator[AnswerRow]:
             dataset_id=options.dataset_id,
             study_id=options.study_id,
             status=session.state.status,
+            **standing,
         )

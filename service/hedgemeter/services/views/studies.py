@@ -1,33 +1,32 @@
 """Studies and their members, each caller with as much as they may see."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from itertools import compress
-from operator import attrgetter
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from hashlib import blake2b
+from itertools import islice
+from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import asdict
 
-from hedgemeter.elicitation.decisions.members import looks_random
 from hedgemeter.elicitation.options import Options
-from hedgemeter.elicitation.session import Snapshot
 from hedgemeter.errors import Conflict, NotFound
 from hedgemeter.schemas import studies as wire
-from hedgemeter.schemas.decisions import Recommendation
 from hedgemeter.schemas.questions import Question
-from hedgemeter.services import groups
-from hedgemeter.services.options import expected_questions, shown
+from hedgemeter.services.ids import by_age
+from hedgemeter.services.listing import each_usable
+from hedgemeter.services.options import expected_questions, question_range
 from hedgemeter.services.service import Service
-from hedgemeter.services.studies.lifecycle import first_question, follow_ups
-from hedgemeter.services.studies.logs import Roster, Study, exclusion
-from hedgemeter.services.studies.members import NO_SUCH_MEMBER
-from hedgemeter.services.studies.outbox import PendingEvent, next_attempt
+from hedgemeter.services.studies.adoption import advice_differs
+from hedgemeter.services.studies.advice import losers
+from hedgemeter.services.studies.lifecycle import first_question
+from hedgemeter.services.studies.members import NO_SUCH_MEMBER, plain_name
+from hedgemeter.services.studies.roster import Roster
+from hedgemeter.services.studies.study import Study
+from hedgemeter.services.views import members
 from hedgemeter.services.views.questions import question
-from hedgemeter.services.views.sessions import respondent_url
-from hedgemeter.store.formats.studies import Membership
+from hedgemeter.store.formats.studies import Event
 
-RECOMMENDATIONS = msgspec.json.Decoder(Recommendation)
+FIRST_MEMBERS = 20
+"""How many members a study shows unasked."""
 
 
 class Viewer(NamedTuple):
@@ -42,59 +41,59 @@ class Viewer(NamedTuple):
         return f"{self.root_url.rstrip('/')}/{page}/{study.id}#{token}"
 
 
-def summary(study: Study, viewer: Viewer) -> wire.StudySummary:
-    """Where a study stands. It reads no session."""
-    setup, state, decision = study.setup, study.state, study.state.decision
-    reply = wire.StudySummary(
-        id=study.id,
-        name=setup.name,
-        dataset_id=study.dataset_id,
-        follows=study.opened.follows,
-        created_at=study.opened.at,
-        updated_at=study.latest.at,
-        revision=state.position,
-        joined=state.joined,
-        finished=state.finished,
-        counted=state.counted,
-        not_counted=state.not_counted,
-        losing=decision.losing if decision else 0,
-        recommendation=RECOMMENDATIONS.decode(decision.recommendation) if decision else None,
-    )
-    if viewer.has_key:
-        token = setup.results_token
-        reply.results_url = token and viewer.link("results", study, token)
-    if viewer.may_write:
-        reply.invite_url = viewer.link("join", study, setup.invitation.token)
-    return reply
+def summary(service: Service, study: Study, viewer: Viewer) -> wire.StudySummary:
+    """Where a study stands."""
+    return _summary(service, service.studies.rosters.of(study), viewer)
+
+
+def page(
+    service: Service,
+    after: str,
+    limit: int,
+    viewer: Viewer,
+    name: str | None = None,
+    dataset_id: str | None = None,
+) -> wire.StudyPage:
+    """Studies, newest first: all, or those of one name or on one data set."""
+    ids = [id for id in service.studies.ids(dataset_id) if not after or by_age(id) < by_age(after)]
+    named = (each for each in service.studies.with_ids(ids) if name in (None, each.setup.name))
+    found = list(islice(named, limit + 1))
+    summaries = each_usable(found[:limit], lambda study: summary(service, study, viewer))
+    return wire.StudyPage(list(summaries), found[limit - 1].id if len(found) > limit else None)
 
 
 def study(service: Service, study: Study, viewer: Viewer) -> wire.Study:
-    """A study with its setup and its first members."""
-    setup, state = study.setup, study.state
-    has_more = state.joined > len(state.first_members)
-    options = shown(study.opened.options)
-    options.seed = options.seed if study.opened.same_seed else None
+    """A study with its settings and its first members."""
+    setup, roster = study.setup, service.studies.rosters.of(study)
+    first = _member_page(service, roster, roster.members, FIRST_MEMBERS, viewer)
     reply = wire.Study(
-        **asdict(summary(study, viewer)),
+        **asdict(_summary(service, roster, viewer)),
         instructions=setup.instructions,
-        options=options,
-        members=_members(service, study, state.first_members, viewer),
-        members_next=state.first_members[-1].session_id if has_more else None,
-        awaited=state.awaited,
-        follow_ups=follow_ups(service, study),
+        options=study.shown_options(study.dataset_id),
+        members=first.members,
+        members_next=first.next,
+        awaited=len(roster.awaited),
+        follow_ups=[each.id for each in service.studies.with_ids(study.follow_ups)],
+        settings_revision=study.setup_position,
     )
     if viewer.has_key:
         limit = setup.invitation.limit
-        reply.invitation = wire.Invitation(study.invitation_status, limit, state.admitted)
+        reply.invitation = wire.Invitation(roster.invitation_status, limit, roster.admitted)
     if viewer.may_write:
-        reply.webhook_url, reply.webhook_secret = setup.webhook_url, study.opened.webhook_secret
+        reply.webhook_url, reply.webhook_secret = setup.webhook.url, setup.webhook.secret
     return reply
 
 
-def welcome(study: Study) -> wire.Welcome:
-    questions = expected_questions(study.opened.options)
+def welcome(service: Service, study: Study) -> wire.Welcome:
+    options = study.options
     return wire.Welcome(
-        study.setup.name, study.setup.instructions, study.invitation_status, questions
+        name=study.setup.name,
+        instructions=study.setup.instructions,
+        status=service.studies.rosters.of(study).invitation_status,
+        expected_questions=expected_questions(options),
+        question_range=list(question_range(options)),
+        has_questions=bool(first_question(service, options)),
+        language=options.language,
     )
 
 
@@ -109,10 +108,9 @@ def preview(service: Service, options: Options) -> Question:
 
 
 def member(service: Service, study: Study, session_id: str, viewer: Viewer) -> wire.StudyMember:
-    membership = service.studies.logs.roster(study).members.get(session_id)
-    for found in _members(service, study, [membership] if membership else [], viewer):
-        return found
-    raise NotFound(NO_SUCH_MEMBER)
+    if session_id not in (roster := service.studies.rosters.of(study)).members:
+        raise NotFound(NO_SUCH_MEMBER)
+    return _member_page(service, roster, [session_id], 1, viewer).members[0]
 
 
 def member_page(
@@ -122,87 +120,90 @@ def member_page(
     after: str,
     limit: int,
     viewer: Viewer,
+    name: str | None = None,
 ) -> wire.MemberPage:
-    """A page of a study's members, or of `only` some, in the order in which they joined."""
-
-    def chosen(study: Study, roster: Roster) -> tuple[Study, Iterable[Membership]]:
-        if only is None:
-            return study, roster.members.values()
-        if only == "not_counted":
-            return study, filter(exclusion, roster.members.values())
-        if not (counted := roster.counted()) or only == "counted":
-            return study, counted
-        judgement = service.studies.panels.judge(study, counted, study.dataset_id)
-        return study, compress(counted, judgement.choice.losers)
-
-    study, members = service.studies.with_roster(id, chosen)
-    later = sorted(
-        (each for each in members if each.session_id > after), key=attrgetter("session_id")
-    )
-    next = later[limit - 1].session_id if len(later) > limit else None
-    return wire.MemberPage(_members(service, study, later[:limit], viewer), next)
+    """A page of a study's members in the order in which they joined, or of `only` some."""
+    roster = service.studies.roster(id)
+    voices = list(roster.members.values())
+    if only == "losing":
+        decision = service.studies.rosters.today(roster)
+        voices = [roster.members[id] for id in losers(roster, decision)] if decision else []
+    elif only:
+        voices = [
+            each for each in voices if bool(roster.exclusion(each)) == (only == "not_counted")
+        ]
+    part = plain_name(name)
+    ids = (each.id for each in voices if each.id > after and part in plain_name(each.name))
+    return _member_page(service, roster, ids, limit, viewer)
 
 
 def deliveries(service: Service, study: Study) -> wire.Deliveries:
-    progress = service.studies.outbox.progress(study)
-    pending = max(study.state.events - progress.delivered, 0)
+    outbox = service.studies.outboxes.of(study)
+    pending, progress = len(outbox.pending), outbox.progress
     return wire.Deliveries(
         delivered=progress.delivered,
         pending=pending,
         failures=progress.failures,
         last_error=progress.last_error,
-        next_attempt_at=next_attempt(study, progress) if pending else None,
+        next_attempt_at=outbox.next_attempt if pending and not outbox.is_disabled else None,
+        disabled=outbox.is_disabled,
     )
 
 
-def webhook_event(service: Service, study: Study, pending: PendingEvent) -> wire.WebhookEvent:
-    """An event as it is posted.
-
-    The name is looked up for each attempt, so that none sends that of a deleted person.
-    """
-    event, state, name = pending.event, pending.change.state, None
-    if event.session_id:
-        with suppress(IndexError):
-            name = service.sessions.snapshots_of([event.session_id])[0].started.options.respondent
+def webhook_event(service: Service, study: Study, sequence: int, event: Event) -> wire.WebhookEvent:
+    """An event as it is posted. The name is looked up each time, so none is a deleted person's."""
+    options = service.sessions.options(event.session_id) if event.session_id else None
     data = wire.EventData(
         study_id=study.id,
-        counted=state.counted,
-        model=state.model,
-        previous_model=pending.change.previous_model,
+        counted=event.counted,
+        model=event.model,
+        previous_model=event.previous_model,
         session_id=event.session_id,
-        respondent=name,
+        respondent=options.respondent if options else None,
         status=event.status,
     )
+    # The time tells apart two studies that had one id, as the demo's do.
+    name = f"{study.id} {study.opened.at.isoformat()} {sequence}"
+    id = f"msg_{blake2b(name.encode(), digest_size=16).hexdigest()}"
     return wire.WebhookEvent(
-        id=pending.id,
-        sequence=pending.sequence,
-        type=event.type,
-        timestamp=pending.change.at,
-        data=data,
+        id=id, sequence=sequence, type=event.type, timestamp=event.at, data=data
     )
 
 
-def _members(
-    service: Service, study: Study, members: Sequence[Membership], viewer: Viewer
-) -> list[wire.StudyMember]:
-    by_id = {membership.session_id: membership for membership in members}
-    panels, decision = service.studies.panels, study.state.decision
-    models = panels.contenders(study, study.dataset_id) if members else []
+def _summary(service: Service, roster: Roster, viewer: Viewer) -> wire.StudySummary:
+    study, decision = roster.study, service.studies.rosters.today(roster)
+    incumbent = study.opened.incumbent
+    reply = wire.StudySummary(
+        id=study.id,
+        name=study.setup.name,
+        dataset_id=study.dataset_id,
+        follows=study.opened.follows,
+        created_at=study.opened.at,
+        updated_at=roster.updated_at,
+        revision=study.revision,
+        joined=len(roster.members) + len(roster.unreadable),
+        finished=roster.finished,
+        counted=len(roster.counted),
+        not_counted=roster.not_counted,
+        losing=len(losers(roster, decision)) if decision else 0,
+        recommendation=decision.recommendation if decision else None,
+        model=decision.advised if decision else None,
+        incumbent=incumbent.name if incumbent else None,
+        adopted=study.adopted.summary if study.adopted else None,
+        advice_differs=advice_differs(service, roster),
+    )
+    if viewer.has_key:
+        token = study.setup.results_token
+        reply.results_url = token and viewer.link("results", study, token)
+    if viewer.may_write:
+        reply.invite_url = viewer.link("join", study, study.setup.invitation.token)
+    return reply
 
-    def show(snapshot: Snapshot) -> wire.StudyMember:
-        membership, state, appraisal = by_id[snapshot.id], snapshot.latest.state, None
-        if state.status != "active" and not looks_random(state):
-            appraisal = panels.voice(snapshot, study.dataset_id, models).appraisal
-        fields: dict[str, Any] = asdict(groups.member(snapshot, exclusion(membership), appraisal))
-        reply = wire.StudyMember(**fields, simulated=membership.simulated)
-        if reply.counted and appraisal and decision:
-            loss = appraisal.losses.item([model.name for model in models].index(decision.model))
-            reply.excess, reply.loses = loss, loss > study.opened.options.max_excess
-            if decision.majority:
-                beta, gamma = decision.majority
-                reply.apart = state.interval.gamma < beta or gamma < state.interval.beta
-        if viewer.may_write:
-            reply.respondent_url = respondent_url(snapshot, viewer.root_url)
-        return reply
 
-    return list(map(show, service.sessions.snapshots_of(list(by_id))))
+def _member_page(
+    service: Service, roster: Roster, ids: Iterable[str], limit: int, viewer: Viewer
+) -> wire.MemberPage:
+    chosen, decision = list(islice(ids, limit + 1)), service.studies.rosters.today(roster)
+    root_url = viewer.root_url if viewer.may_write else None
+    shown = members.shown(service, roster, chosen[:limit], decision, root_url)
+    return wire.MemberPage(shown, chosen[limit - 1] if len(chosen) > limit else None)

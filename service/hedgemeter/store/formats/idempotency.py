@@ -18,5 +18,5 @@ class Fulfilled(Struct):
     pass
 
 
-RESERVATIONS = Codec(reservation=(Reservation, Reservation))
-FULFILLED = Codec(fulfilled=(Fulfilled, Fulfilled)).encode(Fulfilled())
+RESERVATIONS = Codec(reservation=Reservation)
+FULFILLED = Codec(fulfilled=Fulfilled).encode(Fulfilled())

@@ -1,22 +1,41 @@
-"""A study's records. None holds a person's name, which is in that person's session alone."""
+"""A study's records. None holds a person's name, which is in that person's sessions alone."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any
 
 from msgspec import Struct
 
-from hedgemeter.store.formats import sessions
+from hedgemeter.elicitation.decisions.decision import ADOPTED
+from hedgemeter.elicitation.options import Options
+from hedgemeter.schemas.studies import DecisionSummary, EventType
 from hedgemeter.store.formats.codec import Codec
 
 
-class Opened(Struct):
-    """The first entry of a study's log. Each later one is a `Change`."""
+class Deployed(Struct, frozen=True):
+    """A model that is in use, and the data set on which it was chosen."""
+
+    model: str
+    dataset_id: str
+    rule: bytes | None = None
+    """As JSON, if the model is an adopted rule."""
+
+    @property
+    def name(self) -> str:
+        """What it is called among the candidates."""
+        return ADOPTED if self.rule else self.model
+
+
+class Opened(Struct, frozen=True):
+    """The first entry of a study's log: what never changes. Each later entry is a `Change`."""
 
     at: datetime
-    options: sessions.Options
+    options: Options
     same_seed: bool
-    follows: str | None
-    webhook_secret: str
+    """Whether every member gets the seed in `options`, and not one of their own."""
+    follows: str | None = None
+    incumbent: Deployed | None = None
+    webhook_secret: str = ""
+    """Only format 2 has it here."""
 
 
 class Invitation(Struct, frozen=True):
@@ -24,12 +43,122 @@ class Invitation(Struct, frozen=True):
     limit: int
     open: bool = True
     number: int = 1
-    """Of the links that the study has had."""
+    """How many links the study has had."""
+
+
+class Webhook(Struct, frozen=True):
+    url: str | None
+    secret: str
+    since: datetime
+    """When an address was last set where there was none. Nothing earlier is posted."""
+    model: str | None = None
+    """The study's model at that time."""
+    number: int = 0
+    """How often an address has been set."""
+    old_secret: tuple[str, datetime] | None = None
+    """The secret that was rotated out, and until when it signs too."""
 
 
 class Setup(Struct, frozen=True):
     """What the owner can change."""
 
+    name: str | None
+    instructions: str | None
+    invitation: Invitation
+    results_token: str | None
+    webhook: Webhook
+    options: dict[str, Any] = {}
+    """The options that have been changed since the study was opened."""
+
+
+class Membership(Struct, frozen=True, omit_defaults=True):
+    """A place in a study. It is logged before its session exists, and stays after it has gone."""
+
+    session_id: str
+    person_id: str
+    """The id of the person's first session, in whichever study that was."""
+    at: datetime
+    invitation: int | None = None
+    """The number of the invitation that admitted them."""
+    continues: str | None = None
+    """In a follow-up, the earlier session that theirs starts from."""
+    awaited: bool = False
+    """Whether the follow-up has yet to start their session."""
+    simulated: bool = False
+
+
+class Adoption(Struct, frozen=True):
+    summary: DecisionSummary
+    basis: str
+    """The digest of the people and terms that it rested on."""
+    contested: bool
+    """Whether it judged another data set, or was given an incumbent."""
+    record: bytes
+    """The `AdoptedDecision` as JSON, without names."""
+    rule: bytes | None
+
+
+class Change(Struct, frozen=True, omit_defaults=True):
+    """Something that was done to a study."""
+
+    at: datetime
+    key: str | None = None
+    """The fingerprint of the API key that did it."""
+    setup: Setup | None = None
+    ancestors: tuple[str, ...] = ()
+    """In a follow-up, every study that it descends from."""
+    members: tuple[Membership, ...] = ()
+    left_out: dict[str, bool] = {}
+    deleted: tuple[str, ...] = ()
+    """Sessions that are about to be deleted."""
+    follow_up: str | None = None
+    """A descendant that is about to be opened."""
+    adoption: Adoption | None = None
+    closing: bool = False
+    """Whether the study is about to be deleted."""
+
+
+class Event(Struct, frozen=True):
+    """Something that the webhook is to be told."""
+
+    type: EventType
+    at: datetime
+    counted: int
+    model: str | None
+    previous_model: str | None
+    session_id: str | None = None
+    status: str | None = None
+
+
+class News(Struct, frozen=True):
+    """An entry of a study's outbox: events to post, and how the study stood after them."""
+
+    since: datetime
+    """The webhook's, when they were noticed."""
+    events: tuple[Event, ...]
+    seen: dict[str, tuple[int, bool]]
+    """For each session that had moved on: the length of its log, and whether it had ended."""
+    model: str | None
+    basis: str = ""
+
+
+class Progress(Struct, frozen=True):
+    """An entry of a study's outbox: how far its events have got."""
+
+    at: datetime
+    not_before: datetime
+    delivered: int = 0
+    """The sequence number of the last event that was accepted."""
+    leased: bool = False
+    failures: int = 0
+    last_error: str | None = None
+    setup_position: int = 0
+    """The position in the study's log of the setup that the last attempt went by."""
+    gone: int | None = None
+    """The webhook's `number`, if its receiver replied 410."""
+
+
+class Setup2(Struct):
     name: str | None
     instructions: str | None
     webhook_url: str | None
@@ -38,106 +167,46 @@ class Setup(Struct, frozen=True):
     follow_ups: tuple[str, ...] = ()
 
 
-class Membership(Struct, frozen=True, array_like=True):
-    """A member, as of the event with which their session last began, ended or reopened."""
-
+class Membership2(Struct, array_like=True):
     session_id: str
     position: int
     at: datetime
     status: str
-    exclusion: Literal["unfinished", "inconsistent", "uninformative", "untrusted"] | None
-    """Why the session itself does not count."""
+    exclusion: str | None
     left_out: bool = False
     invitation: int | None = None
-    """The number of the invitation that admitted them."""
     continues: str | None = None
-    """In a follow-up, their earlier session."""
     simulated: bool = False
 
 
-class Decision(Struct, frozen=True):
+class Decision2(Struct):
     model: str
-    losing: int
-    majority: tuple[float, float] | None
-    """The values of θ that suit most members."""
-    recommendation: bytes
-    """As JSON, in the form that goes over the wire."""
 
 
-class StudyState(Struct, frozen=True):
-    """All that it takes to show a study, however many members it has."""
-
-    position: int
-    setup_position: int
-    """Of the latest change that has a setup."""
-    used_at: datetime
-    """When anything but a deletion last happened."""
-    first_members: tuple[Membership, ...] = ()
-    joined: int = 0
-    finished: int = 0
+class State2(Struct):
     counted: int = 0
-    not_counted: dict[str, int] = {}
-    admitted: int = 0
-    """By the present invitation."""
-    awaited: int = 0
-    events: int = 0
-    decision: Decision | None = None
-
-    @property
-    def model(self) -> str | None:
-        return self.decision.model if self.decision else None
+    decision: Decision2 | None = None
 
 
-class StudyEvent(Struct, frozen=True):
-    """Something that the webhook is to be told."""
-
-    type: Literal["session.ended", "session.reopened", "recommendation.changed"]
+class Event2(Struct):
+    type: EventType
     session_id: str | None = None
     status: str | None = None
 
 
-class Change(Struct, frozen=True, omit_defaults=True):
-    """What changed, and the state that it led to."""
+class Change2(Struct):
+    """A change in format 2, which also kept the study's decision and its webhook's events."""
 
     at: datetime
-    state: StudyState
-    setup: Setup | None = None
-    members: tuple[Membership, ...] = ()
+    state: State2
+    setup: Setup2 | None = None
+    members: tuple[Membership2, ...] = ()
     awaited: tuple[str, ...] = ()
-    """The earlier sessions that a follow-up is to continue."""
     gone: tuple[str, ...] = ()
-    """Sessions that are neither members nor awaited any longer."""
-    events: tuple[StudyEvent, ...] = ()
+    events: tuple[Event2, ...] = ()
     previous_model: str | None = None
 
 
-class Note(Struct, frozen=True):
-    """That a write is under way which the study's log may not reflect yet."""
-
-    at: datetime
-    study_id: str
-    dataset_id: str
-    session_ids: tuple[str, ...] = ()
-
-
-class DeliveryState(Struct, frozen=True):
-    """An entry of the record of a webhook's deliveries. The latest says where they stand."""
-
-    at: datetime
-    not_before: datetime
-    delivered: int = 0
-    """The sequence number of the last event that was accepted."""
-    position: int = 1
-    """No change before this one has an event that waits."""
-    leased: bool = False
-    failures: int = 0
-    last_error: str | None = None
-    setup_position: int = 0
-    """Of the setup that the last attempt went by."""
-    length: int = 0
-    """Of the record, with this entry."""
-
-
-CHANGES = Codec(change=(Change, Change))
-NOTES = Codec(note=(Note, Note))
-DELIVERY_STATES = Codec(progress=(DeliveryState, DeliveryState))
+OPENINGS = Codec(opened=Opened)
+CHANGES = Codec[Change | Change2](change=Change2, changed=Change)
+OUTBOX_ENTRIES = Codec[News | Progress](news=News, progress=Progress)

@@ -19,6 +19,15 @@ end
 return entries
 """
 
+VERSIONS = b"""#!lua flags=no-writes
+local versions = {}
+for i = 1, #KEYS / 2 do
+  local length = redis.call('HLEN', KEYS[2 * i - 1]) - 1
+  versions[i] = length < 0 and {} or {length, tonumber(redis.call('GET', KEYS[2 * i]) or 0)}
+end
+return versions
+"""
+
 APPEND = b"""#!lua
 local record, position, entry = KEYS[1], ARGV[1], ARGV[2]
 local is_next = tonumber(position) > 0 and redis.call('HLEN', record) - 1 == tonumber(position)
@@ -26,6 +35,7 @@ if not is_next and redis.call('HGET', record, position) ~= entry then return 0 e
 redis.call('HSET', record, position, entry)
 return 1
 """
+APPEND_EVEN_IF_FULL = APPEND.replace(b"#!lua", b"#!lua flags=allow-oom")
 
 ADD_TO_DRAFT = b"""#!lua
 local draft, lifetime = KEYS[1], ARGV[1]
@@ -55,7 +65,7 @@ redis.call('HSET', record, 0, first_entry)
 return 1
 """
 
-TOUCH = b"""#!lua
+TOUCH = b"""#!lua flags=allow-oom
 local record, touches = unpack(KEYS)
 if redis.call('EXISTS', record) == 0 then return 0 end
 return redis.call('INCR', touches)

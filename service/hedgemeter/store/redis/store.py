@@ -6,7 +6,7 @@ from itertools import chain
 from math import ceil
 
 from hedgemeter.errors import Unavailable
-from hedgemeter.store.interface import Store
+from hedgemeter.store.interface import Store, Version
 from hedgemeter.store.names import decode_name, encode_name
 from hedgemeter.store.redis import scripts
 from hedgemeter.store.redis.client import Client
@@ -52,10 +52,13 @@ class RedisStore(Store):
         replies = self._client.run(commands, Access.UNCONFIRMED)
         return [_in_order(reply) for reply in replies] if positions is None else replies
 
-    def append(self, collection: str, id: str, position: int, entry: bytes) -> bool:
+    def append(
+        self, collection: str, id: str, position: int, entry: bytes, even_if_full: bool = False
+    ) -> bool:
         shard = shard_of(id)
-        record = shard.record(collection, id)
-        return self._write(_script(shard, scripts.APPEND, [record], position, entry))
+        script = scripts.APPEND_EVEN_IF_FULL if even_if_full else scripts.APPEND
+        command = _script(shard, script, [shard.record(collection, id)], position, entry)
+        return self._write(command, Access.REMOVE if even_if_full else Access.ADD)
 
     def ids(
         self, collection: str, parent: str | None = None, after: str = "", limit: int = 100
@@ -89,20 +92,19 @@ class RedisStore(Store):
         scopes = self._client.run(commands, Access.UNCONFIRMED)
         return {id: parent_in(scope) for id, scope in zip(ids, scopes, strict=True) if scope}
 
-    def revision(self, collection: str, id: str) -> int | None:
-        shard = shard_of(id)
-        # Both only grow, so a write between the two makes the sum stale and no worse.
-        commands = [
-            Command(shard, ("HLEN", shard.record(collection, id))),
-            Command(shard, ("GET", shard.touches(collection, id))),
-        ]
-        fields, touches = self._client.run(commands, Access.UNCONFIRMED)
-        return fields - 1 + int(touches or 0) if fields else None
+    def versions(self, collection: str, ids: Sequence[str]) -> dict[str, Version]:
+        by_shard: dict[Shard, list[str]] = {}
+        for id in ids:
+            by_shard.setdefault(shard_of(id), []).append(id)
+        commands = [_versions(shard, collection, own) for shard, own in by_shard.items()]
+        replies = chain.from_iterable(self._client.run(commands, Access.UNCONFIRMED))
+        found = dict(zip(chain.from_iterable(by_shard.values()), replies, strict=True))
+        return {id: Version(*found[id]) for id in ids if found[id]}
 
     def touch(self, collection: str, id: str) -> bool:
         shard = shard_of(id)
         keys = (shard.record(collection, id), shard.touches(collection, id))
-        return self._write(_script(shard, scripts.TOUCH, keys))
+        return self._write(_script(shard, scripts.TOUCH, keys), Access.REMOVE)
 
     def delete(self, collection: str, id: str, revision: int | None = None) -> bool:
         shard = shard_of(id)
@@ -131,6 +133,11 @@ class RedisStore(Store):
 
 def _script(shard: Shard, source: bytes, keys: Sequence[bytes], *arguments: Argument) -> Command:
     return Command(shard, ("EVAL", source, len(keys), *keys, *arguments))
+
+
+def _versions(shard: Shard, collection: str, ids: Sequence[str]) -> Command:
+    pairs = ((shard.record(collection, id), shard.touches(collection, id)) for id in ids)
+    return _script(shard, scripts.VERSIONS, list(chain.from_iterable(pairs)))
 
 
 def _read_record(collection: str, id: str, positions: Sequence[int] | None) -> Command:

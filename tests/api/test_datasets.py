@@ -61,9 +61,21 @@ def test_probabilities_alone_are_enough(client):
     ]
     dataset = upload(client, rows)
     assert all(model["derived"] for model in dataset["models"].values())
-    session = finish(client, start(client, dataset_id=dataset["id"]), 1.9)
-    assert session["status"] == "converged"
-    assert session["recommendation"]["model"].startswith("best_")
+    for utility, model in ("flexible", "tailored"), ("paper", "best_"):
+        session = finish(
+            client, start(client, dataset_id=dataset["id"], utility=utility, seed=0), 1.9
+        )
+        assert session["status"] == "converged"
+        assert session["recommendation"]["model"].startswith(model)
+
+
+def test_an_uploaded_model_may_be_called_tailored(client):
+    rows = instances(probabilities=True)
+    rows = [row | {"predictions": {"tailored": []}} for row in rows]
+    path = f"/v1/datasets/{upload(client, rows)['id']}/ranking"
+    advice = body(client.post(path, json={"costs": {"sizes": [{"size": 4, "handling": 1}]}}))
+    assert advice["recommendation"]["model"] == "tailored (derived)"
+    assert [rival["model"] for rival in advice["recommendation"]["rivals"]] == ["tailored"]
 
 
 def test_derived_models_give_questions_but_do_not_compete_with_an_uploaded_one(client):
@@ -71,7 +83,7 @@ def test_derived_models_give_questions_but_do_not_compete_with_an_uploaded_one(c
     rows = [row | {"predictions": {"precise": row["predictions"]["precise"]}} for row in rows]
     dataset = upload(client, rows)
     assert (list(dataset["models"]), len(dataset["derived_models"])) == (["precise"], 9)
-    session = finish(client, start(client, dataset_id=dataset["id"]), 2.6)
+    session = finish(client, start(client, dataset_id=dataset["id"], utility="paper"), 2.6)
     recommendation = session["recommendation"]
     assert (session["status"], recommendation["model"]) == ("converged", "precise")
     assert recommendation["best_derived"]["utility"] > recommendation["utility"]
@@ -89,7 +101,7 @@ def test_deleting_spares_sessions_unless_asked(client, dataset):
 
 def test_the_group_summary(client, dataset):
     def person(name, theta):
-        session = start(client, dataset_id=dataset["id"], respondent=name, utility="paper")
+        session = start(client, dataset_id=dataset["id"], respondent=name, utility="paper", seed=1)
         return finish(client, session, theta)
 
     for name, theta in [("one", 1.1), ("one", 2.5), ("two", 2.52), ("three", 1.2)]:

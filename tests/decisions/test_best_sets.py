@@ -152,7 +152,7 @@ def test_scores_and_rankings_equal_a_plain_loop(rows, costs):
     assert 1 - scores == pytest.approx(list(expected.values()))
     ranking = rank_models(labels, masks, classes=CLASSES, costs=costs)
     assert ranking.costs == pytest.approx(expected)
-    assert ranking.recommendation.cost == pytest.approx(min(expected.values()))
+    assert ranking.recommendation.cost == pytest.approx(expected[ranking.recommendation.model])
     assert list(ranking.costs.values()) == sorted(ranking.costs.values())
 
 

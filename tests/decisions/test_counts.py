@@ -1,126 +1,205 @@
 """What is kept of a test set for costs other than the paper's."""
 
-from statistics import stdev
+from collections import Counter
+from statistics import fmean, stdev
 
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
-from hedgemeter.elicitation.costs import Costs, StatedCosts
-from hedgemeter.elicitation.data import patterns, sampling
-from hedgemeter.elicitation.data.examples import LONGEST_SHOWN
+from hedgemeter.elicitation.costs import Costs
+from hedgemeter.elicitation.data import examples, named, patterns, sample
 from hedgemeter.elicitation.data.outputs import Outcomes
-from hedgemeter.elicitation.data.strata import SIZE_QUOTA
-from hedgemeter.elicitation.data.summary import tabulate
+from hedgemeter.elicitation.data.predictions import Chunk, Description, Sets
+from hedgemeter.elicitation.data.summary import summarise, tabulate
+from hedgemeter.elicitation.decisions.arguments import theta_or_costs
 from hedgemeter.elicitation.options import Options
+from hedgemeter.elicitation.paper.kinds import LARGEST_SET
 from hedgemeter.elicitation.planning import plan
 from hedgemeter.elicitation.questions import Answer
 from hedgemeter.errors import TooLarge
-from tests.decisions.support import any_costs, any_rows, mean_cost, row, row_costs
+from tests.decisions.support import CLASSES, any_costs, any_rows, mean_cost, row, row_costs
+from tests.rules.support import SHAPES, classified, names, some_costs
 from tests.support.data import instances
 from tests.support.materials import material
+
+
+def as_costs(document, classes):
+    return theta_or_costs(None, document, classes)
+
+
+class Streamed:
+    """Rows of a classifier, with two models that list each class above some probability."""
+
+    def __init__(self, labels, probabilities, chunk_rows=9000):
+        self.classes, self.chunk_rows = names(probabilities.shape[1]), chunk_rows
+        self.labels, self.probabilities = labels, probabilities
+
+    def sets(self, rows=slice(None)):
+        return {
+            str(least): Sets.from_mask(self.probabilities[rows] > least) for least in (0.5, 0.02)
+        }
+
+    def costs(self, costs):
+        return np.array([costs.of_sets(self.labels, each) for each in self.sets().values()])
+
+    def __iter__(self):
+        for start in range(0, len(self.labels), self.chunk_rows):
+            at = slice(start, start + self.chunk_rows)
+            parts = self.labels[at], self.sets(at), self.probabilities[at]
+            yield Chunk(self.classes, *parts, lambda rows: [Description("", b"{}")] * len(rows))
 
 
 @given(any_rows, any_costs)
 def test_costs_and_their_errors_equal_a_plain_loop(rows, document):
     dataset = material(rows).dataset
-    names = [model.name for model in dataset.statistics.models]
-    costs = StatedCosts.read(document).over(dataset.classes)
-    expected = [mean_cost(document, rows, name) for name in names]
-    assert dataset.cells.mean_costs(costs) == pytest.approx(expected)
+    models = [model.name for model in dataset.statistics.models]
+    costs = as_costs(document, dataset.classes)
+    expected = [mean_cost(document, rows, name) for name in models]
+    assert dataset.mean_costs(costs, [0, 1]) == pytest.approx(expected)
     draws = Costs.stacked([Costs.paper(2, len(dataset.classes)), costs])
-    assert dataset.cells.mean_costs(draws, [1])[1] == pytest.approx(expected[1:])
-    gaps = np.subtract(*(row_costs(document, rows, name) for name in names))
-    error = stdev(gaps.tolist()) / len(rows) ** 0.5
+    assert dataset.mean_costs(draws, [1])[1] == pytest.approx(expected[1:])
+    each = [row_costs(document, rows, name) for name in models]
+    error = stdev(np.subtract(*each).tolist()) / len(rows) ** 0.5
     assert dataset.standard_errors(costs, 0, [0, 1]) == pytest.approx([0, error], abs=1e-7)
+    alone = stdev(each[1]) / len(rows) ** 0.5
+    assert dataset.standard_errors(costs, None, [1]) == pytest.approx([alone], abs=1e-7)
+
+
+@given(any_rows, any_costs, st.permutations([0.6, 0.2, 0.15, 0.05, 0]), st.floats(0, 2))
+def test_prevalence_weighs_each_class_by_its_share(rows, document, shares, alarm):
+    dataset = material(rows).dataset
+    costs = as_costs(document | {"alarm": {"a": alarm}} if alarm else document, dataset.classes)
+    model, expected = dataset.statistics.models[0].name, 0
+    for name, share in zip(CLASSES, shares, strict=True):
+        own = [each for each in rows if each["label"] == name]
+        alarms = fmean(name != "a" and "a" in each["predictions"][model] for each in own)
+        expected += share * (mean_cost(document, own, model) + alarm * alarms)
+    assert dataset.mean_costs(costs, [0], np.array(shares)) == pytest.approx([expected])
+
+
+@pytest.mark.parametrize("parts", [SHAPES[:-1], SHAPES])
+def test_costs_that_need_names_are_exact_while_the_outcomes_are_few(parts):
+    source = Streamed(*classified(30_000, 5, sharpness=1.5)[:2])
+    dataset, costs = summarise(source)[0], as_costs(some_costs(5, parts), source.classes)
+    each = source.costs(costs)
+    assert len(dataset.named.labels) <= 5 * 2**5
+    assert dataset.mean_costs(costs, [0, 1]) == pytest.approx(each.mean(axis=1))
+    error = (each[1] - each[0]).std() / 30_000**0.5
+    assert dataset.standard_errors(costs, 0, [1]) == pytest.approx([error], rel=0.1)
+
+
+def test_past_the_bound_they_are_estimated_and_the_error_says_so(monkeypatch):
+    source = Streamed(*classified(30_000, 12, sharpness=1.5)[:2])
+    costs = as_costs(some_costs(12, SHAPES[:-1]), source.classes)
+    exact = summarise(source)[0].standard_errors(costs, None, [0, 1])
+    monkeypatch.setattr(named, "MOST_OUTCOMES", 100)
+    dataset = summarise(source)[0]
+    errors = dataset.standard_errors(costs, None, [0, 1])
+    assert dataset.counted is None
+    assert (errors > exact).all()
+    gaps = dataset.mean_costs(costs, [0, 1]) - source.costs(costs).mean(axis=1)
+    assert (np.abs(gaps) < 3 * errors).all()
+
+
+def test_the_sample_keeps_rare_classes_and_does_not_depend_on_chunking():
+    labels, probabilities, _ = classified(60_000, 3, shares=[0.9, 0.098, 0.002])
+    kept, other = (summarise(Streamed(labels, probabilities, n))[0].sample for n in (9000, 25_000))
+    assert (kept.raw == other.raw).all()
+    assert len(kept.labels) == sample.KEPT_ROWS
+    assert (kept.labels == 2).sum() == (labels == 2).sum()
+    assert np.bincount(kept.labels, kept.weights) == pytest.approx(np.bincount(labels))
+    assert (kept.sets[1].members == Sets.from_mask(kept.raw > 0.02).members).all()
+    assert kept.mean(kept.raw.argmax(axis=1) == kept.labels) == pytest.approx(
+        np.mean(probabilities.argmax(axis=1) == labels), abs=0.003
+    )
+
+
+def test_long_sets_shorten_the_sample(monkeypatch):
+    monkeypatch.setattr(sample, "MOST_MEMBERS", 3000)
+    kept = summarise(Streamed(*classified(9000, 12, sharpness=0.5)[:2]))[0].sample
+    assert 2500 < sum(len(each.members) for each in kept.sets) < 3500
+    assert kept.weights.sum() == pytest.approx(9000)
+
+
+def test_classes_that_are_met_late_keep_their_columns():
+    rows = [{"label": "z", "probabilities": {"z": 0.9, "m": 0.1}}] * 9000
+    rows += [{"label": "a", "probabilities": {"a": 0.7, "z": 0.3}}] * 5
+    rows += [{"label": "m", "probabilities": {"m": 1}}]
+    dataset = material(rows).dataset
+    by_label = dict(zip(dataset.sample.labels.tolist(), dataset.sample.raw, strict=True))
+    found = {
+        dataset.classes[label]: {
+            c: round(float(p), 3) for c, p in zip(dataset.classes, raw, strict=True) if p
+        }
+        for label, raw in by_label.items()
+    }
+    assert found == {each["label"]: each["probabilities"] for each in rows}
 
 
 def test_a_sample_of_patterns_gives_errors_within_a_few_percent_for_a_rare_costly_class():
     random, shape = np.random.default_rng(0), (12, 150_000)
     labels = random.choice(20, shape[1], p=[0.001, *[0.999 / 19] * 19]).astype(np.int16)
     outcomes = Outcomes(labels, random.integers(1, 4, shape, np.int16), random.random(shape) < 0.9)
-    dataset = tabulate(list("abcdefghijkl"), [str(label) for label in range(20)], outcomes)
+    dataset = tabulate(list("abcdefghijkl"), names(20), outcomes)
     assert len(dataset.patterns.weights) == patterns.MOST_PATTERNS
     for miss in (1, 100):
         document = {"miss": {"0": miss}, "sizes": [{"size": 3, "handling": 0.4}]}
-        costs = StatedCosts.read(document).over(dataset.classes)
+        costs = as_costs(document, dataset.classes)
         each = costs.of(labels, outcomes.sizes, outcomes.held)
         exact = (each[1:] - each[0]).std(axis=1, ddof=1) / shape[1] ** 0.5
-        assert dataset.cells.mean_costs(costs) == pytest.approx(each.mean(axis=1))
-        found = dataset.standard_errors(costs, 0, range(1, 12))
-        assert found == pytest.approx(exact, rel=0.1)
+        assert dataset.mean_costs(costs, range(12)) == pytest.approx(each.mean(axis=1))
+        assert dataset.standard_errors(costs, 0, range(1, 12)) == pytest.approx(exact, rel=0.1)
 
 
 @given(any_rows)
 def test_examples_are_their_rows_with_sets_in_the_uploaded_order(rows):
     kept = material(rows)
-    dataset, outcomes = kept.dataset, kept.dataset.outcomes
+    dataset = kept.dataset
     for number, example in enumerate(kept.examples):
         given = rows[int(example.id) - 1]
         assert dataset.classes[example.label] == given["label"]
-        assert outcomes.labels[number] == example.label
-        for model in dataset.statistics.models:
+        assert dataset.example_labels[number] == example.label
+        for model in dataset.statistics.models if number in dataset.pool.positions else ():
             predicted = given["predictions"][model.name]
             assert [dataset.classes[each] for each in example.sets[model.index]] == predicted
-            assert outcomes.sizes[model.index, number] == len(predicted)
-            assert outcomes.held[model.index, number] == (given["label"] in predicted)
 
 
 def test_derived_sets_go_by_probability():
     rows = instances(probabilities=True)
     kept = material(rows)
-    for example in kept.examples:
+    for example in (kept.examples[position] for position in kept.dataset.pool.positions):
         chances = rows[int(example.id.removeprefix("row-"))]["probabilities"]
         shown = [chances[kept.dataset.classes[each]] for each in example.sets[-1]]
         assert shown == sorted(chances.values(), reverse=True)[: len(shown)]
 
 
-def test_the_pool_keeps_every_rare_way_to_be_costly():
-    rare = {
-        "a rare class's miss": row("r", one="x", two="xr"),
-        "both wrong": row("r", one="x", two="xy"),
-        "empty for wrong": row("y", one="x", two=""),
-        "long": row("x", one="x", two="xyrabcdefg"),
+def test_sets_are_kept_up_to_the_longest_that_the_papers_questions_show():
+    rows = [row(label, short="a", long="abcde", longer="abcdef") for label in "abcdef"]
+    assert {each.sets[1:] for each in material(rows).examples} == {
+        (tuple(range(LARGEST_SET)), None),
+        (None, None),
     }
-    common = [row("x", one="y", two="xy"), row("x", one="x", two="xy"), row("x", one="x", two="x")]
-    rows = (
-        [row(c, one=c, two=c) for c in "abcdefg"] + common * 2000 + [*rare.values()] + common * 500
+
+
+@pytest.mark.parametrize(("classes", "each"), [(2, 100), (30, 20), (1000, 3)])
+def test_every_class_has_examples_though_no_models_differ(classes, each):
+    rows = [{"label": name, "predictions": {"only": [name]}} for name in names(classes)]
+    kept = material(rows * (each + 2))
+    assert Counter(example.label for example in kept.examples) == dict.fromkeys(
+        range(classes), each
     )
-    kept = material(rows)
-    pooled = [rows[int(example.id) - 1] for example in kept.examples]
-    assert [name for name, each in rare.items() if each not in pooled] == []
-    assert len(pooled) < 100
 
 
-def test_sets_are_shown_up_to_a_stated_length():
-    names = [f"class {number}" for number in range(LONGEST_SHOWN + 1)]
-    sets = {"short": names[:8], "long": names[:-1], "too long": names}
-    kept = material([{"label": name, "predictions": sets} for name in names for _ in range(30)])
-    lengths = {tuple(each and len(each) for each in example.sets) for example in kept.examples}
-    assert lengths == {(8, LONGEST_SHOWN, None)}
-    assert kept.dataset.outcomes.held.all(axis=0).sum() >= SIZE_QUOTA
-
-
-def test_with_many_classes_the_pool_is_bounded_and_has_a_miss_of_each():
-    def rows(label):
-        guess = str((label + 1) % 1000)
-        models = {f"m{m}": [guess, str(label)][: 1 + m % 2] for m in range(8)}
-        return [{"label": str(label), "predictions": models}] * 5
-
-    kept = material([each for label in range(1000) for each in rows(label)])
-    assert len({example.label for example in kept.examples}) == 1000
-    assert len(kept.examples) <= 3000
-
-
-def test_large_displays_shrink_the_added_examples_before_the_papers(monkeypatch):
+def test_large_displays_shrink_both_kinds_of_example(monkeypatch):
     rows = instances(3000)
-    whole = material(rows)
-    papers = {whole.examples[position].id for position in whole.dataset.pool.positions}
-    size = sum(len(example.display) for example in whole.examples if example.id in papers)
-    monkeypatch.setattr(sampling, "MAX_DISPLAY_BYTES", size * 1.05)
-    assert papers <= {example.id for example in material(rows).examples}
-    assert len(material(rows).examples) < len(whole.examples)
-    monkeypatch.setattr(sampling, "MAX_DISPLAY_BYTES", size / 50)
+    size = sum(len(example.display) for example in material(rows).examples)
+    monkeypatch.setattr(examples, "MAX_DISPLAY_BYTES", size / 2)
+    kept = material(rows)
+    assert size / 5 < sum(len(example.display) for example in kept.examples) <= size / 2
+    assert np.bincount(kept.dataset.example_labels).min() >= examples.CLASS_QUOTA
+    monkeypatch.setattr(examples, "MAX_DISPLAY_BYTES", size / 50)
     with pytest.raises(TooLarge, match="smaller images"):
         material(rows)
 

@@ -5,6 +5,7 @@ import pytest
 
 from tests.decisions.support import answer_by, row
 from tests.support.api import body, problem, start, upload
+from tests.support.data import instances
 from tests.support.materials import repeated
 
 
@@ -39,13 +40,11 @@ def test_models_with_nothing_to_weigh_are_flagged(client):
     assert "the same one is better" in dataset["warnings"][-1]["message"]
 
 
-def test_sets_too_long_to_show_are_flagged(client):
-    classes = [f"class {number}" for number in range(41)]
-    rows = [
-        {"label": name, "predictions": {"all": classes, "most": classes[1:]}} for name in classes
-    ]
-    warnings = upload(client, rows)["warnings"]
-    assert [each["model"] for each in warnings if each["code"] == "large_sets"] == ["all"]
+def test_a_single_answer_with_its_probabilities_needs_no_warning(client):
+    rows = instances(2000, probabilities=True)
+    for each in rows:
+        each["predictions"] = {"y_pred": each["predictions"]["precise"]}
+    assert codes(upload(client, rows)) == []
 
 
 @pytest.mark.parametrize(("rows", "flagged"), [(1000, ["lac_99"]), (10, [])])

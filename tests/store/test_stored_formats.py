@@ -41,6 +41,12 @@ def assert_holds(reply, recorded):
         recorded.pop("expected_questions", None)  # An estimate, which is not stored either.
         for worded_when_read in ("trade", "result"):
             recorded.pop(worded_when_read, None)
+        if advice := recorded.get("recommendation"):
+            # How sure the advice is, and by how much it leads, are worked out when it is read.
+            for key in ("settled", "excess"):
+                advice.pop(key, None)
+            for rival in advice.get("rivals") or ():
+                rival.pop("lead", None), rival.pop("excess", None)
         for key, value in recorded.items():
             assert_holds(reply[key][: len(value)] if key == "warnings" else reply[key], value)
     elif isinstance(recorded, list):

@@ -3,19 +3,16 @@
 import math
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
-from hedgemeter.elicitation.data.dataset import Dataset, Model, Notice
-from hedgemeter.elicitation.data.examples import LONGEST_SHOWN
+from hedgemeter.elicitation.data.dataset import Dataset, Model
 from hedgemeter.elicitation.options import DEFAULT_BATCH_SIZE, DEFAULTS
 from hedgemeter.elicitation.paper import diagnosis
 from hedgemeter.elicitation.paper.diagnosis import MORE_DATA, USE_SCENARIO
 from hedgemeter.elicitation.paper.kinds import kind
 from hedgemeter.elicitation.paper.tiers import tiers
 from hedgemeter.elicitation.paper.utility import EVERY_THETA
+from hedgemeter.schemas.datasets import Notice
 
 MANY_EMPTY = 0.2
-MANY_LARGE = 0.25
 SHORTFALL, SHORTFALL_ERRORS = 0.02, 3
 """Coverage is far under its level if it is short by this much, and by so many standard errors."""
 NO_PAIRS = "It is the worth of a right pair, and no two models set pairs against misses."
@@ -38,24 +35,18 @@ def model_notices(dataset: Dataset, levels: Mapping[str, float]) -> list[Notice]
 
 
 def question_notices(dataset: Dataset) -> list[Notice]:
-    """About what sessions can ask."""
-    found, width = [], resolution(dataset)
-    obstacle = diagnosis.obstacle(dataset, None, DEFAULT_BATCH_SIZE)
+    """About what sessions can ask. Flexible ones make their own sets, so little limits them."""
+    width = resolution(dataset)
+    if width <= DEFAULTS.tolerance:
+        return []
     if width < EVERY_THETA.width:
-        if obstacle:
-            remedy = "Questions about θ will compare the derived models instead."
-            found.append(Notice("derived_questions", f"{obstacle} {remedy}"))
-        if width > DEFAULTS.tolerance:
-            message = f"Questions can only guarantee an interval of width {width:.2f}."
-            found.append(Notice("coarse_resolution", f"{message} {MORE_DATA}."))
-    elif obstacle and not _has_trade(dataset):
-        found.append(Notice("no_informative_question", f"{obstacle} {REMEDY}"))
-    else:
-        message = (
-            f"Flexible sessions can choose a model, but will not narrow θ. {obstacle or NO_PAIRS}"
-        )
-        found.append(Notice("theta_not_measured", f"{message} {REMEDY}"))
-    return found
+        message = f"With the paper's utility, questions can only guarantee θ to within {width:.2f}."
+        return [Notice("coarse_resolution", f"{message} {MORE_DATA}.")]
+    obstacle = diagnosis.obstacle(dataset, None, DEFAULT_BATCH_SIZE)
+    if obstacle and not dataset.sample and not _has_trade(dataset):
+        return [Notice("no_informative_question", f"{obstacle} {REMEDY}")]
+    message = f"Only flexible sessions, the default, can narrow θ here. {obstacle or NO_PAIRS}"
+    return [Notice("theta_not_measured", message)]
 
 
 def _weighs_pairs(dataset: Dataset) -> bool:
@@ -70,19 +61,17 @@ def _weighs_pairs(dataset: Dataset) -> bool:
 
 def _has_trade(dataset: Dataset) -> bool:
     """Whether of two candidates, one avoids a miss and the other is better somewhere else."""
-    assert dataset.outcomes
+    assert dataset.patterns
     count = len(dataset.statistics.candidates())
-    sizes, held = dataset.outcomes.sizes[:count], dataset.outcomes.held[:count]
+    sizes, held = dataset.patterns.outcomes.sizes[:count], dataset.patterns.outcomes.held[:count]
     for own_sizes, own_held in zip(sizes, held, strict=True):
-        shown = np.maximum(sizes, own_sizes) <= LONGEST_SHOWN
         worse = held & (~own_held | (sizes < own_sizes))
-        if ((shown & own_held & ~held).any(axis=1) & (shown & worse).any(axis=1)).any():
+        if ((own_held & ~held).any(axis=1) & worse.any(axis=1)).any():
             return True
     return False
 
 
 def _faults(dataset: Dataset, model: Model, level: float | None) -> Iterator[tuple[str, str]]:
-    assert dataset.cells
     size = dataset.statistics.size
     if model.coverage == 0:
         yield "never_right", "is never right. Check that it names classes as the labels do."
@@ -100,11 +89,4 @@ def _faults(dataset: Dataset, model: Model, level: float | None) -> Iterator[tup
             "many_empty_sets",
             f"predicts the empty set for {model.empty_sets / size:.0%} of instances. Unless it "
             "abstains on purpose, check for missing predictions.",
-        )
-    too_long = dataset.cells.size_counts[model.index, LONGEST_SHOWN + 1 :].sum()
-    if too_long > MANY_LARGE * size:
-        yield (
-            "large_sets",
-            f"has over {LONGEST_SHOWN} classes in {too_long / size:.0%} of its sets. They are "
-            "scored, but are too large to read, so questions leave them out.",
         )

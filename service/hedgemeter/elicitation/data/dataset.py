@@ -11,7 +11,7 @@ import numpy as np
 from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.cells import Cells, class_ratios
 from hedgemeter.elicitation.data.named import Named, NamedCounter
-from hedgemeter.elicitation.data.outputs import Outcomes, unlike
+from hedgemeter.elicitation.data.outputs import unlike
 from hedgemeter.elicitation.data.patterns import Patterns
 from hedgemeter.elicitation.data.predictions import Floats, Ints
 from hedgemeter.elicitation.data.sample import Rows, Sample, standard_error
@@ -109,18 +109,23 @@ class Pool:
 NO_POOL = Pool((), np.empty((0, KINDS, 2), dtype=np.int16), np.empty(0, dtype=np.uint32))
 
 
+@dataclass
+class _Labels:
+    labels: Ints
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """What the method needs of a test set: its counts, and the outcomes of its examples."""
+    """What the method needs of a test set: counts of every row, and samples of whole rows."""
 
     classes: tuple[str, ...]
     statistics: Statistics
     pool: Pool
     cells: Cells | None = None
     """None for a data set of stored format 1, as is all that follows."""
-    outcomes: Outcomes | None = None
-    """Of the examples, by their number."""
     patterns: Patterns | None = None
+    example_labels: Ints | None = None
+    """The true class of each example."""
     rows: Rows | None = None
     """None before stored format 3."""
     counted: Named | None = None
@@ -137,6 +142,10 @@ class Dataset:
         if self.named is None:
             raise InvalidInput(WITHOUT_NAMES, "costs")
         return self.named
+
+    @property
+    def outcomes(self) -> "_Labels | None":
+        return None if self.example_labels is None else _Labels(self.example_labels)
 
     @property
     def sample(self) -> Sample | None:

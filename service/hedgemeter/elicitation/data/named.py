@@ -13,6 +13,7 @@ import numpy as np
 from hedgemeter.elicitation.costs import Ledger
 from hedgemeter.elicitation.data.outputs import MOST_CLASSES
 from hedgemeter.elicitation.data.predictions import Floats, Ints, Sets
+from hedgemeter.elicitation.data.priorities import among
 
 MOST_OUTCOMES = 20_000
 MOST_MEMBERS = 400_000
@@ -61,8 +62,8 @@ class NamedCounter:
         # Looking up only the distinct hashes is several times quicker than looking up every row.
         tallies = [_tally(each, weights) for each in hashes]
         met = np.concatenate([distinct for distinct, _ in tallies])
-        if len(new := met[~_among(met, self._hashes)]):
-            rows = np.flatnonzero(_among(hashes.ravel(), np.sort(new)))
+        if len(new := met[~among(met, self._hashes)]):
+            rows = np.flatnonzero(among(hashes.ravel(), np.sort(new)))
             self._insert(
                 hashes.ravel(), rows, np.tile(labels, len(hashes)), Sets.joined(predictions)
             )
@@ -101,9 +102,3 @@ def _tally(hashes: Ints, weights: Floats | None) -> tuple[Ints, Floats | Ints]:
         return np.unique(hashes, return_counts=True)
     distinct, slots = np.unique(hashes, return_inverse=True)
     return distinct, np.bincount(slots, weights)
-
-
-def _among(values: Ints, ordered: Ints) -> np.ndarray:
-    if not len(ordered):
-        return np.zeros(len(values), dtype=bool)
-    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)

@@ -94,13 +94,19 @@ class Outputs:
         """Each model's sets, whole."""
         yield from self._chunk.predictions.values()
         if (table := self._chunk.probabilities) is not None:
-            ranked = self._ranked(table)
-            for sizes in self.outcomes.sizes[len(self._starts) :]:
+            derived = self.outcomes.sizes[len(self._starts) :]
+            ranked = self._likeliest(table, int(derived.max()))
+            for sizes in derived:
                 yield Sets(sizes, ranked[np.arange(ranked.shape[1]) < sizes[:, None]])
 
-    def _ranked(self, table: Floats) -> Ints:
-        """Each row's classes, from the likeliest down."""
-        return self._by_name[np.argsort(-table[:, self._by_name], kind="stable")]
+    def _likeliest(self, table: Floats, most: int) -> Ints:
+        """(n, up to `most`) Each row's classes, from the likeliest down."""
+        left = table.take(self._by_name, axis=1)
+        ranked = np.empty((len(table), min(most, table.shape[1])), dtype=np.intp)
+        for column in ranked.T:  # For a few of many classes, this is far quicker than sorting.
+            column[:] = left.argmax(axis=1)
+            left[np.arange(len(left)), column] = -1
+        return self._by_name[ranked]
 
     def members(self, rows: Ints, most: int) -> Ints:
         """(len(rows), M, most) The first classes of each set, padded with NO_CLASS."""
@@ -111,7 +117,7 @@ class Outputs:
                 positions = self._starts[model][rows, None] + slots
                 members[:, model] = sets.members.take(positions, mode="clip")
         if (table := self._chunk.probabilities) is not None:
-            ranked = self._ranked(table[rows])[:, :most]
+            ranked = self._likeliest(table[rows], most)
             members[:, len(self._starts) :, : ranked.shape[1]] = ranked[:, None]
         members[slots >= sizes[:, :, None]] = NO_CLASS
         return members

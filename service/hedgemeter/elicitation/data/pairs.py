@@ -7,7 +7,12 @@ import numpy as np
 from hedgemeter.elicitation.data.dataset import Pool
 from hedgemeter.elicitation.data.outputs import NO_CLASS, Outputs
 from hedgemeter.elicitation.data.predictions import Bools, Ints
-from hedgemeter.elicitation.data.priorities import LAST_PRIORITY, PRIORITY_BITS, ranks_in_groups
+from hedgemeter.elicitation.data.priorities import (
+    LAST_PRIORITY,
+    PRIORITY_BITS,
+    among,
+    ranks_in_groups,
+)
 from hedgemeter.elicitation.paper.kinds import FIRST, KINDS, LARGEST_SET, OUTCOMES, SECOND
 
 QUOTA = 40
@@ -45,6 +50,10 @@ class PairSampler:
             self._add_block(outputs, outcomes, start, priorities[start : start + size])
             self._rows_seen += size
             start += size
+
+    def keeps(self, priorities: Ints) -> Bools:
+        """Whether each of these rows is kept."""
+        return among(priorities, np.sort(self.priorities))
 
     def halve(self) -> None:
         """Keep half as many rows in each group."""

@@ -19,12 +19,6 @@ def priorities_of(rows: range) -> Ints:
     return np.arange(rows.start + 1, rows.stop + 1, dtype=np.uint32) * np.uint32(GOLDEN_STEP)
 
 
-def rows_of(priorities: Ints) -> Ints:
-    """The rows of the file that have these priorities."""
-    inverse = np.uint32(pow(GOLDEN_STEP, -1, 2**PRIORITY_BITS))
-    return (priorities.astype(np.uint32) * inverse).astype(np.int64) - 1
-
-
 def ranks_in_groups(groups: Ints) -> Ints:
     """Each item's place within its group, from 0. The items are sorted by group."""
     places = np.arange(len(groups))
@@ -47,15 +41,19 @@ class Reservoir:
         keys = np.concatenate([self.priorities, priorities[offered]]) << STRATUM_BITS
         keys = np.sort(keys | np.concatenate([self._strata, strata[offered]]))
         self.priorities, self._strata = keys >> STRATUM_BITS, keys.astype(np.uint16)
+        self.trim(overall, quota)
+        return np.asarray(priorities <= self._cutoffs.take(strata))
+
+    def trim(self, overall: int, quota: int) -> None:
+        """Keep the `overall` lowest, and the `quota` lowest of each stratum."""
+        if len(self.priorities) < overall:
+            return
         ranks = ranks_in_strata(self._strata)
-        last = ranks == quota - 1
-        if len(keys) >= overall:
-            lowest = self.priorities[:overall].max(initial=0)
-            self._cutoffs[self._strata[last]] = self.priorities[last].clip(lowest)
+        last, lowest = ranks == quota - 1, self.priorities[:overall].max(initial=0)
+        self._cutoffs[self._strata[last]] = self.priorities[last].clip(lowest)
         kept = ranks < quota
         kept[:overall] = True
         self.priorities, self._strata = self.priorities[kept], self._strata[kept]
-        return np.asarray(priorities <= self._cutoffs.take(strata))
 
 
 def ranks_in_strata(strata: Ints) -> Ints:
@@ -64,3 +62,10 @@ def ranks_in_strata(strata: Ints) -> Ints:
     ranks = np.empty_like(order)
     ranks[order] = ranks_in_groups(strata[order].astype(np.int32))
     return ranks
+
+
+def among(values: Ints, ordered: Ints) -> Bools:
+    """Whether each value is in a sorted array. `np.isin` would sort them all again."""
+    if not len(ordered):
+        return np.zeros(len(values), dtype=bool)
+    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)

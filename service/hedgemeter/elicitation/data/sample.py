@@ -107,7 +107,7 @@ def sample_of(classes: Sequence[str], labels: Ints, probabilities: Floats) -> Sa
     """The calibrated sample of rows that are all in memory."""
     sampler = RowSampler(is_stored=False)
     chunk = Chunk(classes, labels, {}, probabilities, describe=lambda _: [])
-    sampler.add(chunk, mistaken=probabilities.argmax(axis=1) != labels)
+    sampler.add(chunk, probabilities.argmax(axis=1) != labels, priorities_of(range(len(labels))))
     sample = sampler.finish(np.arange(len(classes)))
     assert isinstance(sample, Sample)
     return sample
@@ -164,8 +164,8 @@ class RowSampler:
         self._members = 0
         self._wanted = UNSTORED_ROWS
 
-    def add(self, chunk: Chunk, mistaken: Bools) -> None:
-        classes, first = len(chunk.classes), int(self._counts.sum())
+    def add(self, chunk: Chunk, mistaken: Bools, priorities: Ints) -> None:
+        classes = len(chunk.classes)
         sets, strata = list(chunk.predictions.values()), 2 * chunk.labels + mistaken
         counts = np.bincount(strata, minlength=2 * classes)
         counts[: len(self._counts)] += self._counts
@@ -178,7 +178,6 @@ class RowSampler:
             )
         wanted = self._wanted = min(self._wanted, self._most_rows(*bounds, 2 * MOST_MEMBERS))
 
-        priorities = priorities_of(range(first, first + len(strata)))
         kept = self._reservoir.add(priorities, strata, wanted, max(wanted // len(counts), 1))
         every = _Part(priorities, strata, sets, chunk.probabilities)
         self._parts.append(every.select(np.flatnonzero(kept)))

@@ -33,6 +33,12 @@ class Counts(Struct):
     counts: bytes
 
 
+class Labels(Struct):
+    """Format 2 has the other fields of `Outcomes` too, which repeat what the examples say."""
+
+    labels: bytes
+
+
 class Outcomes(Struct):
     labels: bytes
     sizes: bytes
@@ -47,7 +53,7 @@ class Tables(Struct):
     size_counts: bytes
     missed: Counts
     held: Counts
-    examples: Outcomes
+    examples: Labels
     patterns: Outcomes
     weights: bytes
     rows: Rows | None = None
@@ -86,7 +92,7 @@ def encode_dataset(
 ) -> list[bytes]:
     """The entries of a data set's record."""
     assert kept.cells
-    assert kept.outcomes
+    assert kept.example_labels is not None
     assert kept.patterns
     pool = kept.pool
     tables = Tables(
@@ -95,7 +101,7 @@ def encode_dataset(
         _packed(kept.cells.size_counts, COUNT),
         _packed_counts(kept.cells.missed),
         _packed_counts(kept.cells.held),
-        _packed_outcomes(kept.outcomes),
+        Labels(_packed(kept.example_labels, INDEX)),
         _packed_outcomes(kept.patterns.outcomes),
         kept.patterns.weights.astype(WEIGHT).tobytes(),
         None if kept.sample else kept.rows,
@@ -122,10 +128,10 @@ def decode_dataset(profile_entry: bytes, tables_entry: bytes) -> dataset.Dataset
         profile.statistics,
         _pool(tables.pool),
         counted,
-        _outcomes(tables.examples, models),
         patterns.Patterns(
             _outcomes(tables.patterns, models), np.frombuffer(tables.weights, WEIGHT)
         ),
+        np.frombuffer(tables.examples.labels, INDEX),
         tables.sample or tables.rows,
         tables.counted,
     )

@@ -3967,7 +3967,7 @@ components:
           anyOf:
           - type: number
             minimum: 0
-            maximum: 1000000000.0
+            maximum: 1
           - type: 'null'
           default: null
         further_group:
@@ -4119,7 +4119,7 @@ components:
           anyOf:
           - type: number
             minimum: 0
-            maximum: 1000000000.0
+            maximum: 1
           - type: 'null'
           default: null
         further_group:

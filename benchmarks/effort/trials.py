@@ -11,7 +11,8 @@ import numpy as np
 
 from benchmarks.effort.contest import Contest, mean_cost
 from benchmarks.people import BIASES, KINDS, Person
-from hedgemeter.elicitation.flexible.findings import estimated_costs
+from hedgemeter.elicitation.decisions.decision import decide
+from hedgemeter.elicitation.decisions.members import person_of, why_not_counted
 from hedgemeter.elicitation.flexible.tuning import TUNED, Tuning
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.planning import plan
@@ -118,8 +119,11 @@ def run(trial):
         return max(mean_cost(values, mask, labels) / max(best, 1e-9) - 1, 0)
 
     def deployed(options, state):
-        model, rule, settled, stated = advice(material.dataset, options, state)
-        return excess(menu[model] if model in menu else rule(contest.fresh[0])), stated, settled
+        """If the service would recommend nothing, its leader stands, and is charged for."""
+        decision = decide(material.dataset, [person_of(options, state, material.dataset)], options)
+        mask = menu.get(decision.model)
+        mask = decision.rule.predict(contest.fresh[0]) if mask is None else mask
+        return excess(mask), decision.recommendation.excess, decision.recommendation.settled
 
     others = {}
     if trial.baselines:
@@ -131,7 +135,7 @@ def run(trial):
     return Result(
         trial,
         *deployed(options, state),
-        counted=state.status != "inconsistent" and state.trusted,
+        counted=why_not_counted(options, state) is None,
         questions=len(answers) + trial.opening,
         rows=sum(len(batch.examples) for batch, _ in answers),
         simple=sum(_has_one_drawback_a_side(batch.trade) for batch, _ in answers),
@@ -140,15 +144,13 @@ def run(trial):
     )
 
 
-def advice(dataset, options, state):
-    findings = state.findings
-    if findings.tailored_excess is None:
-        name = dataset.statistics.models[findings.leader].name
-        return name, None, findings.settled, min(findings.excess)
-    from hedgemeter.elicitation.cheapest_sets import cheapest_sets
-
-    costs = estimated_costs(options, state, dataset.classes)
-    return "tailored", lambda p: cheapest_sets(dataset.sample.calibration(p), costs), findings.settled, findings.tailored_excess
+def counts_clicker(path, clicker, number, goal, tuning=TUNED):
+    """Whether a panel would give this clicker a voice."""
+    contest, random = load(path), Random(number)
+    material = contest.with_probabilities if number % 2 else contest.with_menu
+    options = Options(seed=number, utility="flexible", goal=goal, **contest.facts)
+    state, _ = session(material, options, clicker, random, tuning)
+    return why_not_counted(options, state) is None
 
 
 def _has_one_drawback_a_side(trade):

@@ -8,10 +8,9 @@ For a person who acts on the gravest class listed, the last line is confusion(y,
 an empty set counts as the gravest of all. This module needs only numpy.
 """
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -23,13 +22,10 @@ from hedgemeter.elicitation.paper.utility import ROUNDING, THETA_MAX, THETA_MIN,
 from hedgemeter.errors import InvalidInput
 
 MAX_COST = 1e9
-MAX_SIZE = 1_000_000
 MAX_EXCESS = 1000.0
 """Stands for any greater excess, such as the infinite one over a model that costs nothing."""
 NO_COST = 1e-15
 CLASSES_NAMED = 10
-ABOUT_AN_ESTIMATE = ("low", "high", "untouched", "theta_clipped")
-EXAMPLE = '{"miss": {"malignant": 20}, "sizes": [{"size": 2, "handling": 0.5, "harm": 0.25}]}'
 
 
 class Theta(NamedTuple):
@@ -275,13 +271,6 @@ class Costs:
             triage and Triage(triage.gravity, flag(triage.acts)),
         )
 
-    def stated(self, classes: Sequence[str], sizes: Sequence[int]) -> "StatedCosts":
-        misses = zip(classes, self.miss.tolist(), strict=True)
-        return StatedCosts(
-            {name: miss for name, miss in misses if miss != 1},
-            tuple(SizeCost(k, self.handling.item(k), self.harm.item(k)) for k in sizes if k != 1),
-        )
-
 
 class Ledger:
     """What M models' sets cost in all, under any costs.
@@ -348,55 +337,6 @@ def excess(mean_costs: Floats) -> Floats:
     return np.asarray(np.minimum((mean_costs - best) / np.maximum(best, NO_COST), MAX_EXCESS))
 
 
-@dataclass(frozen=True, slots=True)
-class SizeCost:
-    """What is stated of the sets of one size. A part left out follows from the other sizes."""
-
-    size: int
-    handling: float | None = None
-    harm: float | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class StatedCosts:
-    """Costs as people write them: only the classes and the sizes that matter.
-
-    A class that is not listed has miss 1. From size 1, values are linear between listed sizes,
-    and level past the last. An unlisted size 0 has handling 0 and harm 1.
-    """
-
-    miss: dict[str, float] = field(default_factory=dict)
-    sizes: tuple[SizeCost, ...] = ()
-
-    @classmethod
-    def read(cls, document: object) -> Self:
-        """Check costs in their JSON shape. Raises `InvalidInput`, which names the field."""
-        parts = _object(document, "costs", ("miss", "sizes"), ABOUT_AN_ESTIMATE)
-        misses = _object(parts.get("miss", {}), "costs.miss").items()
-        points = parts.get("sizes", ())
-        if not isinstance(points, list | tuple):
-            raise InvalidInput(f"costs.sizes must be a list, as in {EXAMPLE}.", "costs.sizes")
-        sizes: dict[int, SizeCost] = {}
-        for point in map(_size_cost, points):
-            if sizes.setdefault(point.size, point) is not point:
-                raise InvalidInput(f"Size {point.size} is listed twice. Keep one.", "costs.sizes")
-        return cls(
-            {
-                str(name): _cost(miss, f"The miss of {name!r}", "costs.miss")
-                for name, miss in misses
-            },
-            tuple(sizes[size] for size in sorted(sizes)),
-        )
-
-    def over(self, classes: Sequence[Hashable]) -> Costs:
-        """These costs for the given classes. Raises `InvalidInput` if they name any other."""
-        miss = np.ones(len(classes))
-        miss[class_indices(self.miss, classes, "costs.miss")] = list(self.miss.values())
-        handling = {each.size: each.handling for each in self.sizes if each.handling is not None}
-        harm = {each.size: each.harm for each in self.sizes if each.harm is not None}
-        return Costs(miss, _curve(handling, 0, len(classes)), _curve(harm, 1, len(classes)))
-
-
 def class_indices(names: Collection[str], classes: Sequence[Hashable], field: str) -> list[int]:
     """The index of each named class. Raises `InvalidInput`, for `field`, if one is unknown."""
     index_of = {class_name(name): index for index, name in enumerate(classes)} if names else {}
@@ -407,53 +347,3 @@ def class_indices(names: Collection[str], classes: Sequence[Hashable], field: st
                 known += f" and {len(index_of) - CLASSES_NAMED} more"
             raise InvalidInput(f"There is no class {name!r}. The classes are {known}.", field)
     return [index_of[name] for name in names]
-
-
-def _curve(points: Mapping[int, float], of_one_class: float, classes: int) -> Floats:
-    sizes, values = zip(*sorted({0: of_one_class, 1: of_one_class, **points}.items()), strict=True)
-    return np.asarray(np.interp(np.arange(classes + 1), sizes, values))
-
-
-def _object(
-    value: object, field: str, keys: Sequence[str] = (), ignored: Sequence[str] = ()
-) -> Mapping[Any, Any]:
-    if not isinstance(value, Mapping):
-        raise InvalidInput(f"{field} is not shaped as in {EXAMPLE}.", field)
-    if keys and (unknown := [key for key in value if key not in (*keys, *ignored)]):
-        raise InvalidInput(f"{field} has no part {unknown[0]!r}. Use: {', '.join(keys)}.", field)
-    return value
-
-
-def _size_cost(value: object) -> SizeCost:
-    point = _object(value, "costs.sizes", ("size", "handling", "harm"))
-    if not _is_number(point.get("size"), MAX_SIZE) or (size := int(point["size"])) != point["size"]:
-        raise InvalidInput(
-            f"Each of costs.sizes needs a size: a whole number from 0 to {MAX_SIZE:,}.",
-            "costs.sizes",
-        )
-    handling, harm = (
-        _cost(point[part], f"The {part} of size {size}", "costs.sizes") if part in point else None
-        for part in ("handling", "harm")
-    )
-    if handling is None and harm is None:
-        raise InvalidInput(f"Give size {size} a handling, a harm or both.", "costs.sizes")
-    if size == 1 and (handling or harm not in (None, 1)):
-        raise InvalidInput(
-            "A single class has handling 0 and harm 1, since other sizes are measured against it. "
-            "Leave size 1 out, and state what a wrong one costs in costs.miss.",
-            "costs.sizes",
-        )
-    return SizeCost(size, handling, harm)
-
-
-def _cost(value: Any, what: str, field: str) -> float:
-    if not _is_number(value, MAX_COST):
-        raise InvalidInput(f"{what} must be a number from 0 to {MAX_COST:,.0f}.", field)
-    return float(value)
-
-
-def _is_number(value: Any, most: float) -> bool:
-    # NaN fails the comparison.
-    return (
-        isinstance(value, Real) and not isinstance(value, bool) and value <= most and not value < 0
-    )

@@ -257,7 +257,3 @@ def _with(rates: Rates, correction: Correction) -> Rates:
 
 def _listed(rates: Rates) -> tuple[Correction, ...]:
     return tuple(Correction(kind, label, rate) for (kind, label), rate in rates.items())
-
-
-def carried_over(session, classes, new_classes):  # type: ignore
-    return continued(session, classes, session.options, new_classes).earlier

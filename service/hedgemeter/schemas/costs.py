@@ -78,7 +78,7 @@ class CostParts(Struct, kw_only=True, omit_defaults=True):
     ] = None
     groups: Groups = None
     within_group: Annotated[
-        Amount | None,
+        Annotated[float, Meta(ge=0, le=1)] | None,
         about("The share of a miss that is left if a class of the true group is named.", 0.3),
     ] = None
     further_group: Annotated[

@@ -20,7 +20,7 @@ from hedgemeter.elicitation.flexible.parameters import (
     uniform,
     upper_tail,
 )
-from hedgemeter.elicitation.flexible.tuning import ByTicks, Tuning
+from hedgemeter.elicitation.flexible.tuning import Tuning
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN
 from hedgemeter.schemas.costs import CostParts
@@ -28,6 +28,8 @@ from hedgemeter.schemas.costs import CostParts
 FEW_CLASSES = 12
 """Among more, the median miss is near 1 by itself, and classes can be drawn independently."""
 MAX_STATED_SIZES = 8
+PASSED_OVER = np.array([0.7, 0.25, 0.05])
+"""The chances of no tick, one and several, from a person who gives the opening little thought."""
 
 
 class Prior:
@@ -92,8 +94,8 @@ class Prior:
             by_distance = acts | (structure > 1 - tuning.distance_chance)
         structured = grouped | by_distance
         if self._names_known and not self._handling:
-            itemised = people[Trait.ITEMISED] < self._dear.chance(tuning.itemised_chance)
-            itemised &= ~structured
+            chance = self._dear.all_differ(tuning.itemised_chance, tuning.dear_classes, tuning)
+            itemised = (people[Trait.ITEMISED] < chance) & ~structured
 
         pair = self._pair(people, grouped, acts)
         handling, harm = self._curves(people, pair, grouped | acts, itemised)
@@ -170,7 +172,8 @@ class Prior:
         tuning = self._tuning
         of_miss, of_alarm = np.split(people[len(Trait) :], 2)
         spread = uniform(people[Trait.SPREAD], tuning.spreads)
-        chance = np.where(price > 0, 0.75, self._grave.chance(tuning.graded_chance))
+        usual = self._grave.all_differ(tuning.graded_chance, tuning.grave_classes, tuning)
+        chance = np.where(price > 0, max(usual, 0.75), usual)
         graded = people[Trait.GRADED] < np.where(structured, chance / 3, chance)
         # Where every class differs, or the structure explains a tick, few stand out besides.
         rarity = np.where(graded | structured, np.float32(0.25), np.float32(1))
@@ -234,13 +237,26 @@ class _Ticks:
         self._count, self._classes = None if names is None else len(names), len(classes)
         self.ticked = np.isin(labels, class_indices(names or (), classes, "concerns"))[:, None]
 
-    def chance(self, by_ticks: ByTicks) -> float:
-        return by_ticks.given(self._count)
+    def all_differ(self, chance: float, standing_out: float, tuning: Tuning) -> float:
+        """The chance that every class has its own price, by Bayes' rule on the number of ticks.
 
-    def chances(self, unticked: ByTicks, tuning: Tuning) -> Floats:
+        Such a person ticks a share of the classes, and any other about `standing_out` of them.
+        """
+        if self._count is None:
+            return chance
+
+        def likelihood(mean: float) -> float:
+            poisson = np.array([1, mean, -1 - mean]) * np.exp(-mean) + [0, 0, 1]
+            blurred = (1 - tuning.overlooked) * poisson + tuning.overlooked * PASSED_OVER
+            return float(blurred[min(self._count or 0, 2)])
+
+        if_so = chance * likelihood(tuning.ticked_share * self._classes + standing_out / 2)
+        return if_so / (if_so + (1 - chance) * likelihood(standing_out))
+
+    def chances(self, standing_out: float, tuning: Tuning) -> Floats:
         """(C, 1) The chance that each class stands out."""
-        by_class = np.where(self.ticked, tuning.tick_holds, self.chance(unticked) / self._classes)
-        return by_class.astype(np.float32)
+        unticked = standing_out / self._classes * (1 if self._count is None else tuning.overlooked)
+        return np.where(self.ticked, tuning.tick_holds, unticked).astype(np.float32)
 
     def deviations(self, quantiles: Floats, tuning: Tuning) -> Floats:
         """(C, N) How far each class lies from the usual, in standard deviations."""

@@ -160,8 +160,7 @@ class Inference:
             self._posterior, self._outcomes, np.hstack(targets), self._options.max_batch_size, tuning
         )
         proposed = self._outcomes.propose(tuning.outcomes, self._loss.sizes, self._generator)
-        # Most questions earn some trust in passing, so it is sought only when nothing else is left.
-        weight = tuning.last_trust_weight if sure and not measuring else tuning.trust_weight
+        weight = tuning.trust_weight * (len(self._answers) + 3) * (3 if sure and not measuring else 1)
         batch = chooser.best(proposed, self._answers, self.trust, weight, self._random)
         return batch and self.trust.placed(batch, self._random)
 

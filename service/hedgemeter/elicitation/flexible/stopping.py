@@ -29,16 +29,17 @@ class Risk:
         self, excess: Floats, besides: float, max_excess: float, target: float, tuning: Tuning
     ) -> None:
         """`excess` has equally likely values. No answer can remove the excess `besides`."""
+        excess = np.minimum(excess, max(tuning.worst_excess, 2 * max_excess))
         self.expected = float(excess.mean()) + besides
         self.confidence = float((excess + besides <= max_excess + 1e-6).mean())
-        self.settled = self.confidence >= tuning.settled_chance and self.expected <= max_excess / 2
+        self.settled = self.confidence >= tuning.settled_chance and self.expected <= 0.6 * max_excess
         self._reducible, self._target = float(excess.mean()), target * max_excess
         self._tail = float((excess > max_excess).mean()) / (1 - tuning.settled_chance)
         self._patience = tuning.patience
 
     def doubt(self, answers: int) -> float:
         """At 1 or less, more questions are not worth asking. Later ones must promise more."""
-        weariness = 1 + (answers / self._patience) ** 2
+        weariness = 1 + (answers / self._patience) ** 4
         return max(self._reducible / (self._target * weariness), self._tail / max(weariness - 1, 1))
 
 

@@ -1,24 +1,11 @@
 """Every number of the method that was chosen by simulation. `benchmarks.effort.tune` varies them.
 
-A pair of numbers is a range. A `ByTicks` depends on how many classes were ticked in the opening.
+A pair of numbers is a range.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 Span = tuple[float, float]
-
-
-class ByTicks(NamedTuple):
-    """A chance, given what a person said in the opening."""
-
-    no_opening: float
-    none: float
-    one: float
-    several: float
-
-    def given(self, ticks: int | None) -> float:
-        return self[0 if ticks is None else 1 + min(ticks, 2)]
 
 
 @dataclass(frozen=True)
@@ -52,20 +39,24 @@ class Tuning:
     empty_prices: Span = (0.1, 1)
 
     # Prior: classes.
-    graded_chance: ByTicks = ByTicks(0.22, 0.1, 0.2, 0.7)
+    graded_chance: float = 0.22
     """That every class has its own miss."""
     spreads: Span = (0.4, 1.1)
     """The standard deviation of the log of such misses, and of itemised alarms."""
-    grave_classes: ByTicks = ByTicks(0.3, 0.04, 0.04, 0.04)
-    """The expected number of classes that are grave to miss, and were not ticked."""
+    grave_classes: float = 0.3
+    """The expected number of classes that are grave to miss."""
     grave_misses: Span = (2, 40)
-    itemised_chance: ByTicks = ByTicks(0.1, 0.04, 0.2, 0.65)
+    itemised_chance: float = 0.1
     """That every wrong option has its own price, in place of a handling by size."""
-    dear_classes: ByTicks = ByTicks(0.15, 0.02, 0.02, 0.02)
-    """The expected number of classes that are dear to name, and were not ticked."""
+    dear_classes: float = 0.15
+    """The expected number of classes that are dear to name."""
     dear_alarms: Span = (0.25, 4)
     misses_per_alarm: Span = (1.2, 8)
     """A class that is dear to name is often dearer still to miss."""
+    overlooked: float = 0.12
+    """The chance that such a class is not ticked, or that the whole opening is passed over."""
+    ticked_share: float = 0.1
+    """The share of the classes that a person ticks, if all differ to them."""
     tick_holds: float = 0.85
     """The chance that a ticked class is grave, or dear, to a person whose other classes are not."""
     tick_shift: float = 1.3
@@ -95,7 +86,7 @@ class Tuning:
     counting_rates: Span = (0.1, 0.35)
     numb_chance: float = 0.15
     numbness: Span = (0.65, 0.95)
-    wobble_chance: float = 0.15
+    wobble_chance: float = 0.1
     wobbles: Span = (0.01, 0.09)
 
     # Posterior.
@@ -111,19 +102,19 @@ class Tuning:
     rules: int = 32
     rule_cells: int = 12_000
     """The rows on which rules are compared, times the classes."""
-    irreducible_excess: float = 0.005
+    irreducible_excess: float = 0.002
     """Stands for all that the cost model leaves out."""
 
     # Acquisition.
     outcomes: int = 128
     pairs: int = 48
-    regret_scale: float = 0.1
+    regret_scale: float = 0.04
     """Regrets count in proportion up to about this, and beyond it by their log."""
     exposure_weight: float = 0.3
     theta_weight: float = 1.5
     rate_weight: float = 0.1
-    trust_weight: float = 0.15
-    last_trust_weight: float = 0.5
+    trust_weight: float = 0.03
+    """For each answer so far, since ever fewer are left in which to earn trust."""
     row_effort: float = 0.015
     name_effort: float = 0.015
     """What a row and a named class take to read, beside being asked at all."""
@@ -132,10 +123,12 @@ class Tuning:
     rule_target: float = 0.25
     model_target: float = 0.12
     """The expected excess at which to stop, as a share of `max_excess`."""
-    patience: float = 14
-    """The target grows by itself again with the square of the answers over so many."""
-    settled_chance: float = 0.92
-    trust_factor: float = 12
+    patience: float = 12
+    """After so many answers the target has doubled, and it then grows fast."""
+    worst_excess: float = 0.3
+    """Greater excesses count as this. They come from a few draws, which overstate the risk."""
+    settled_chance: float = 0.9
+    trust_factor: float = 9
     """How many times better than a clicker's habit the forecasts must have done."""
 
 

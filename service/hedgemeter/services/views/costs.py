@@ -26,10 +26,3 @@ def estimate(options: Options, findings: Findings, classes: Sequence[str]) -> Co
     )
     reply.theta_clipped = findings.clipped
     return reply
-
-
-def typical_costs(typical, classes):  # type: ignore
-    from hedgemeter.elicitation.costs import Costs as Arrays
-
-    arrays = typical if isinstance(typical, Arrays) else Arrays.paper(typical, len(classes))
-    return written(arrays, classes)

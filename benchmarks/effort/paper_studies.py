@@ -7,9 +7,9 @@ from benchmarks.effort.quest import quest_plus
 from benchmarks.effort.simulation import Effort, hedgemeter, simulate
 from benchmarks.respondents import ERRING, FLAWLESS, RANDOM_CLICKER
 from benchmarks.tables import table
-from hedgemeter.elicitation.decisions.ranking import least_regret
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.diagnosis import require_questions
+from hedgemeter.elicitation.paper.ranking import least_regret
 from hedgemeter.errors import InvalidInput
 
 WIDTH = 0.1

@@ -10,9 +10,9 @@ import numpy as np
 import questplus
 
 from hedgemeter.elicitation.options import DEFAULTS
-from hedgemeter.elicitation.paper.beliefs.noise import THETAS
-from hedgemeter.elicitation.paper.beliefs.tolerant import shortest_interval
-from hedgemeter.elicitation.paper.builders.menu import menu
+from hedgemeter.elicitation.paper.beliefs import shortest_interval
+from hedgemeter.elicitation.paper.menu import menu
+from hedgemeter.elicitation.paper.noise import THETAS
 from hedgemeter.elicitation.paper.tiers import tiers
 from hedgemeter.elicitation.paper.utility import Interval
 

@@ -127,7 +127,7 @@ def test_a_voice_is_no_louder_for_larger_units():
     loud = KnownPerson(grave.known.scaled(1e6))
     plain, shouted = (decide(THREE, [mild, other], DEFAULTS) for other in (grave, loud))
     assert plain.model == shouted.model == "quick"
-    assert plain.excess == pytest.approx(shouted.excess)
+    assert plain.recommendation.excess == pytest.approx(shouted.recommendation.excess)
 
 
 def test_people_under_both_utilities_sit_on_one_panel():

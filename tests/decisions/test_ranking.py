@@ -8,9 +8,8 @@ from benchmarks.respondents import FLAWLESS
 from hedgemeter.elicitation.data.dataset import Model
 from hedgemeter.elicitation.decisions.decision import decide
 from hedgemeter.elicitation.decisions.members import PaperPerson
-from hedgemeter.elicitation.decisions.overlap import compare
-from hedgemeter.elicitation.decisions.ranking import least_regret, nearly_best, ranking
 from hedgemeter.elicitation.options import DEFAULTS
+from hedgemeter.elicitation.paper.ranking import compare, least_regret, nearly_best, ranking
 from hedgemeter.elicitation.paper.utility import Interval
 from tests.support.data import instances
 from tests.support.materials import material, repeated

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.effort.simulation import Effort, Trial, hedgemeter, simulate
 from benchmarks.respondents import ERRING, FLAWLESS, RANDOM_CLICKER
 from hedgemeter.elicitation.options import Options
-from hedgemeter.elicitation.paper.beliefs import information, noise
+from hedgemeter.elicitation.paper import information, noise
 from hedgemeter.elicitation.paper.utility import EVERY_THETA, Interval
 from hedgemeter.elicitation.planning import plan
 from hedgemeter.elicitation.questions import Answer

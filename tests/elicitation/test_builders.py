@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.effort.simulation import Effort, Trial, hedgemeter, simulate
 from benchmarks.respondents import FLAWLESS, utility
 from hedgemeter.elicitation.options import Options
-from hedgemeter.elicitation.paper.builders.registry import BUILDERS
+from hedgemeter.elicitation.paper.builders import BUILDERS
 from hedgemeter.elicitation.paper.utility import Interval
 from hedgemeter.elicitation.planning import plan
 from hedgemeter.elicitation.questions import Answer, Tally

@@ -13,7 +13,7 @@ from hedgemeter.elicitation.flexible.findings import theta_probabilities
 from hedgemeter.elicitation.flexible.tuning import TUNED, Tuning
 from hedgemeter.elicitation.options import Options, Utility
 from hedgemeter.elicitation.paper import step as paper
-from hedgemeter.elicitation.paper.beliefs.noise import THETAS
+from hedgemeter.elicitation.paper.noise import THETAS
 from hedgemeter.elicitation.questions import Answer
 from hedgemeter.elicitation.state import State
 from hedgemeter.errors import InvalidInput

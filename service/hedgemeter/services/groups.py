@@ -7,8 +7,8 @@ from dataclasses import replace
 from hedgemeter.elicitation.decisions.contenders import Terms, screen
 from hedgemeter.elicitation.decisions.decision import Decision, decide
 from hedgemeter.elicitation.decisions.members import Person, has_view, person_of, why_not_counted
-from hedgemeter.elicitation.decisions.overlap import compare
 from hedgemeter.elicitation.options import Options
+from hedgemeter.elicitation.paper.ranking import compare
 from hedgemeter.elicitation.paper.step import believe, goal_of, is_trusted
 from hedgemeter.elicitation.session import Snapshot
 from hedgemeter.errors import InvalidInput, NotFound
@@ -39,7 +39,8 @@ def decided_group(service: Service, dataset_id: str, asked: Terms) -> tuple[Grou
     ]
     is_paper = bool(counted) and all(person.utility == "paper" for person in counted)
     # The caller's own terms are refused as bad input. The sessions' are an obstacle.
-    screen(dataset, replace(asked, utility="paper" if is_paper else "flexible"))
+    with_rule = dataset.tailored_name in asked.models if asked.models else not is_paper
+    screen(dataset, replace(asked, utility="flexible" if with_rule else "paper"))
     decision, obstacle = None, None
     if counted:
         theirs = [each for each, reason in zip(options, reasons, strict=True) if not reason]

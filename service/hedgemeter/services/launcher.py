@@ -22,7 +22,7 @@ from threading import Lock
 from typing import Any, NoReturn
 
 from hedgemeter.elicitation.options import DEFAULT_BATCH_SIZE
-from hedgemeter.elicitation.paper.builders.menu import recipes
+from hedgemeter.elicitation.paper.menu import recipes
 from hedgemeter.errors import HedgemeterError, TooLarge, Unavailable, is_exhaustion
 from hedgemeter.ingest.formats.media_types import READERS
 

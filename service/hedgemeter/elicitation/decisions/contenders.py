@@ -9,26 +9,13 @@ from hedgemeter.elicitation import stated
 from hedgemeter.elicitation.costs import Costs, class_indices
 from hedgemeter.elicitation.data.dataset import Dataset, Model
 from hedgemeter.elicitation.data.predictions import Floats
-from hedgemeter.elicitation.options import DEFAULTS, Options
+from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.utility import EVERY_THETA, ROUNDING
 from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas.decisions import RuledOut
 
 Terms = Options
 """What an owner asks of a decision. A session's options are such terms."""
-
-
-def Requirements(  # noqa: N802
-    models: Sequence[str] | None = None,
-    min_coverage: float = 0.0,
-    min_class_coverage: Mapping[str, float] | None = None,
-) -> Terms:
-    return replace(
-        DEFAULTS,
-        models=tuple(models) if models else None,
-        min_coverage=min_coverage,
-        min_class_coverage=dict(min_class_coverage or {}),
-    )
 
 
 class Screening(NamedTuple):
@@ -49,11 +36,6 @@ class _Test(NamedTuple):
     """What is wrong with each model that fails, by its name. The nearest to passing is first."""
     refusal: str
     """What to say if no model is left."""
-
-
-def contenders(dataset: Dataset, terms: Terms) -> list[Model]:
-    """The models that the terms allow, apart from the tailored rule."""
-    return screen(dataset, terms).passing or list(dataset.statistics.candidates())
 
 
 def offers_rule(dataset: Dataset, terms: Terms) -> bool:

@@ -7,20 +7,16 @@ one person: the tailored rule, the choice, the leads and their noise, and whethe
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
-
-import numpy as np
 
 from hedgemeter.elicitation import stated
-from hedgemeter.elicitation.costs import NO_COST, Costs
 from hedgemeter.elicitation.data.dataset import Dataset
-from hedgemeter.elicitation.data.predictions import Floats, Ints
-from hedgemeter.elicitation.decisions import comparisons, doubts, pooling
-from hedgemeter.elicitation.decisions.contenders import Terms, offers_rule, reweighted, screen
-from hedgemeter.elicitation.decisions.contest import Contest, first_least
+from hedgemeter.elicitation.decisions import comparisons, doubts
+from hedgemeter.elicitation.decisions.contenders import Terms, reweighted, screen
+from hedgemeter.elicitation.decisions.contest import Contest
 from hedgemeter.elicitation.decisions.lineup import Candidate, Lineup
-from hedgemeter.elicitation.decisions.members import Outlook, Person, Touched
-from hedgemeter.elicitation.decisions.overlap import Overlap, compare
+from hedgemeter.elicitation.decisions.members import Person, Touched
+from hedgemeter.elicitation.decisions.panel import Panel, Standing
+from hedgemeter.elicitation.paper.ranking import compare
 from hedgemeter.elicitation.paper.utility import Interval
 from hedgemeter.elicitation.rule import Rule
 from hedgemeter.elicitation.tailoring import tailor
@@ -38,35 +34,9 @@ from hedgemeter.schemas.decisions import (
 
 ADOPTED = "adopted"
 """The name of an incumbent that is a rule."""
-MOST_OWN_RULES = 12
-"""In a larger panel, a member's own rule is the best for them of so many members' rules."""
-MOST_OUTLOOKS = 51
-"""In a larger panel, so many members say whether the costs are known well enough."""
-NOTICEABLE = 0.25
-"""As a share of `max_excess`: a choice is a compromise if every member loses more."""
 
 Predictor = str | Rule
 """A candidate's name, or a rule as it was adopted."""
-
-
-class Standing(NamedTuple):
-    """What a decision means for one person."""
-
-    model: str
-    """What this person alone should deploy."""
-    excess: float
-    """How much more the choice costs them than that, as a share."""
-    loses: bool
-
-
-class _Views(NamedTuple):
-    """What N people make of M candidates, among which are the members' own rules."""
-
-    means: Floats
-    drawbacks: Floats
-    own: Ints
-    """(N,) Each one's own choice."""
-    losses: Floats
 
 
 def decide(
@@ -108,17 +78,8 @@ class Decision:
         self.dataset, self.people, self.terms = dataset, people, terms
         self._incumbent, self._awaited = incumbent, awaited
         self._screening = screen(dataset, terms)
-        self._models = Lineup.of(dataset, terms, self._screening.passing)
-        self._own_rules: list[Candidate] = []
-        self._weights: Floats = np.ones(1)
-        if len(people) == 1:
-            self.contest = self._contest(people[0].costs(dataset.classes))
-            drawbacks = people[0].drawbacks(self.contest.lineup, self.contest.means)
-        else:
-            self.contest = self._pool(_stacked(people, dataset))
-            drawbacks = self.contest.means
-        self.choice = self.contest.choose(drawbacks)
-        """A place in the contest's lineup."""
+        self._panel = Panel(people, Lineup.of(dataset, terms, self._screening.passing))
+        self.contest, self.choice = self._panel.contest, self._panel.choice
         self.model = self.contest.lineup.names[self.choice]
         """The best candidate, whatever is deployed."""
         self.challenge, self.switch = self._weigh_incumbent()
@@ -135,7 +96,8 @@ class Decision:
     def recommendation(self) -> Recommendation:
         contest, lineup, choice = self.contest, self.contest.lineup, self.choice
         winner, cost = lineup.candidates[choice], contest.means.item(choice)
-        rivals = comparisons.rivals(contest, choice, self.excess)
+        excess = self._panel.excess
+        rivals = comparisons.rivals(contest, choice, excess)
         runner_up = lineup.candidates[lineup.names.index(rivals[0].model)] if rivals else None
         ruled_out = list(self._screening.breaches)
         if contest.obstacle:
@@ -143,12 +105,11 @@ class Decision:
                 RuledOut(self.dataset.tailored_name, "max_set_size", None, str(contest.obstacle))
             )
         found = list(self._doubts())
-        losses = self._views.losses[:, choice] if len(self.people) > 1 else np.zeros(1)
         return Recommendation(
             model=self.model,
             settled=not found,
-            excess=self.excess.item(choice),
-            max_regret=self._regret.item(choice),
+            excess=excess.item(choice),
+            max_regret=self._panel.regret.item(choice),
             cost=cost,
             utility=1 - cost,
             too_close_to_call=any(rival.too_close_to_call for rival in rivals),
@@ -160,7 +121,7 @@ class Decision:
             worst_class=comparisons.worst_class(lineup, winner, runner_up),
             differences=comparisons.differences(contest, winner, runner_up) if runner_up else [],
             doubts=found,
-            compromise=bool(losses.min() > NOTICEABLE * self.terms.max_excess),
+            compromise=self._panel.compromise,
             candidates=[candidate.per_thousand for candidate in self.candidates],
             ruled_out=ruled_out,
             floor_costs=list(comparisons.floor_costs(contest, choice, self._screening)),
@@ -173,13 +134,6 @@ class Decision:
         lineup = self.contest.lineup
         rules = lineup.candidates[len(lineup.indices) :]
         return [*map(lineup.scored, self._screening.offered), *rules]
-
-    @cached_property
-    def excess(self) -> Floats:
-        """(M,) One person's expected excess with each contender, or a panel's mean loss."""
-        if len(self.people) == 1:
-            return self._outlooks[0].excess
-        return pooling.mean_losses(self._views.losses, self.choice)[: len(self.contest.means)]
 
     @cached_property
     def rule(self) -> Rule:
@@ -197,8 +151,8 @@ class Decision:
 
     @property
     def worst_case(self) -> WorstCase:
-        safest = int(self._regret.argmin())
-        return WorstCase(self.contest.lineup.names[safest], self._regret.item(safest))
+        regret = self._panel.regret
+        return WorstCase(self.contest.lineup.names[regret.argmin()], float(regret.min()))
 
     @cached_property
     def losers(self) -> list[bool]:
@@ -207,22 +161,12 @@ class Decision:
 
     def standings(self, people: Sequence[Person]) -> list[Standing]:
         """What the choice means for any people of the panel's utility, counted or not."""
-        if not people:
-            return []
-        views = self._views if people is self.people else self._views_of(people)
-        names, losses = self._every.names, views.losses[:, self.choice].tolist()
-        return [
-            Standing(names[own], loss, loss > self.terms.max_excess)
-            for own, loss in zip(views.own.tolist(), losses, strict=True)
-        ]
+        return self._panel.standings(people)
 
     @cached_property
-    def overlap(self) -> Overlap:
-        return compare([person.interval for person in self.people])
-
-    @property
     def majority(self) -> Interval | None:
-        return self.overlap.majority
+        """The values of θ that suit more than half of the people."""
+        return compare([person.interval for person in self.people]).majority
 
     @property
     def answered(self) -> int:
@@ -251,36 +195,6 @@ class Decision:
         except InvalidInput:
             return None
 
-    def _contest(self, costs: Costs) -> Contest:
-        if offers_rule(self.dataset, self.terms):
-            return Contest.with_rule(self._models, costs)
-        return Contest(self._models, costs)
-
-    def _pool(self, members: Costs) -> Contest:
-        """Weigh the members, and hold the contest for their pooled costs."""
-        if offers_rule(self.dataset, self.terms):
-            for member in pooling.representatives(members, MOST_OWN_RULES):
-                lineup = self._contest(members[member]).lineup
-                self._own_rules += lineup.candidates[len(lineup.indices) :]
-        contests: dict[bytes, Contest] = {}
-
-        def contest_of(weights: Floats) -> Contest:
-            if (key := weights.tobytes()) not in contests:
-                contests[key] = self._contest(pooling.pooled(members, weights))
-            return contests[key]
-
-        def judged(lineup: Lineup) -> Floats:
-            return np.asarray((lineup.mean_costs(members) + lineup.allowances(members)).clip(0))
-
-        def outcome(weights: Floats) -> Floats:
-            contest = contest_of(weights)
-            chosen = contest.lineup.candidates[contest.choose(contest.means)]
-            return judged(contest.lineup.only(chosen))[:, 0]
-
-        means = judged(self._models.plus(*self._own_rules))
-        self._weights = pooling.weights(means, outcome, self.terms.max_excess)
-        return contest_of(self._weights)
-
     def _weigh_incumbent(self) -> tuple[Challenge | None, bool | None]:
         lineup, incumbent = self.contest.lineup, self._incumbent
         if incumbent is None:
@@ -296,7 +210,7 @@ class Decision:
     def _alone(self, dataset: Dataset, predictor: Predictor) -> Contest:
         """One predictor on any data set, under the pooled costs, whatever the floors say of it."""
         lineup = Lineup.of(dataset, self.terms, [])
-        costs = pooling.pooled(_stacked(self.people, dataset), self._weights)
+        costs = self._panel.costs(dataset.classes)
         models = {model.name: model for model in dataset.statistics.candidates()}
         if isinstance(predictor, Rule):
             return Contest(lineup.plus(_adopted(lineup, predictor)), costs)
@@ -313,45 +227,6 @@ class Decision:
         )
 
     @cached_property
-    def _every(self) -> Lineup:
-        """The contenders, and then the members' own rules."""
-        return self.contest.lineup.plus(*self._own_rules)
-
-    @cached_property
-    def _views(self) -> _Views:
-        return self._views_of(self.people)
-
-    def _views_of(self, people: Sequence[Person]) -> _Views:
-        lineup, contest, costs = self._every, self.contest, _stacked(people, self.dataset)
-        means, models = lineup.mean_costs(costs), len(lineup.indices)
-        rows = zip(people, means, strict=True)
-        drawbacks = np.array([person.drawbacks(lineup, row) for person, row in rows])
-        judged = drawbacks + lineup.allowances(costs)
-        if contest.tailored:
-            # The noise is taken to be the same share of everybody's cost as of the pooled one.
-            scales = means[:, models:].min(axis=1, keepdims=True) / max(contest.means[-1], NO_COST)
-            judged[:, :models] += scales * contest.handicaps[:models]
-        own = first_least(judged)
-        beyond_own = means - np.take_along_axis(means, own[:, None], axis=1)
-        return _Views(means, drawbacks, own, beyond_own.clip(0) / pooling.units_of(means)[:, None])
-
-    @cached_property
-    def _outlooks(self) -> list[Outlook]:
-        if len(self.people) == 1:
-            return [self.people[0].outlook(self.contest.lineup, self.contest.means, self.choice)]
-        means, _, own, _ = self._views
-        some = means.min(axis=1).argsort()[:: -(-len(means) // MOST_OUTLOOKS)].tolist()
-        return [self.people[at].outlook(self._every, means[at], own.item(at)) for at in some]
-
-    @cached_property
-    def _regret(self) -> Floats:
-        """(M,) The most that each contender may cost any of the people beyond their best."""
-        regrets = [outlook.regret for outlook in self._outlooks]
-        if len(self.people) > len(regrets):
-            regrets.append(self._views.drawbacks.max(axis=0))
-        return np.asarray(np.max(regrets, axis=0)[: len(self.contest.means)])
-
-    @cached_property
     def _touched(self) -> list[Touched]:
         return [touched for person in self.people if (touched := person.touched)]
 
@@ -362,14 +237,10 @@ class Decision:
             yield doubts.NO_ANSWERS
         if self._awaited >= len(self.people):
             yield doubts.few_finished(len(self.people), self._awaited)
-        if 2 * sum(outlook.sure for outlook in self._outlooks) <= len(self._outlooks):
+        if not self._panel.sure:
             yield doubts.UNSURE_COSTS
         if doubt := doubts.few_rows(self.contest, self.choice):
             yield doubt
-
-
-def _stacked(people: Sequence[Person], dataset: Dataset) -> Costs:
-    return Costs.stacked([person.costs(dataset.classes) for person in people])
 
 
 def _adopted(lineup: Lineup, rule: Rule) -> Candidate:

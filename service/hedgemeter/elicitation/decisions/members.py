@@ -2,18 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from hedgemeter.elicitation.costs import Costs, excess
-from hedgemeter.elicitation.data.dataset import Dataset, Model, Statistics
+from hedgemeter.elicitation.data.dataset import Dataset, Statistics
 from hedgemeter.elicitation.data.predictions import Floats
-from hedgemeter.elicitation.decisions import appraisal
-from hedgemeter.elicitation.decisions.appraisal import Appraisal
-from hedgemeter.elicitation.decisions.contenders import contenders
 from hedgemeter.elicitation.decisions.lineup import Lineup
 from hedgemeter.elicitation.flexible.findings import cost_draws, estimated_costs
 from hedgemeter.elicitation.options import Options, Utility
@@ -247,47 +244,3 @@ def has_view(state: State) -> bool:
 def _has_answers(options: Options, state: State) -> bool:
     known = options.earlier or options.costs or options.interval != EVERY_THETA
     return bool(state.answered or known)
-
-
-def of_session(dataset: Dataset, options: Options, state: State) -> Appraisal:
-    """A session's appraisal of its own contenders, at any stage. It runs no inference.
-
-    Under the flexible utility, the regret of any but the choice is rough. `of_member` has it all.
-    """
-    if not (findings := state.findings):
-        return of_member(dataset, contenders(dataset, options), options, state)
-    models = [dataset.statistics.models[index] for index in findings.contenders]
-    choice, excess = findings.contenders.index(findings.leader), np.array(findings.excess)
-    typical = estimated_costs(options, state, dataset.classes)
-    costs = appraisal.mean_costs(dataset, models, typical)
-    regret = excess * costs.min()
-    if not findings.draws:
-        # Midway, a state lists too few parts of the costs to rank by.
-        costs = costs[choice] + regret - regret[choice]
-    regret[choice] = findings.regret
-    return Appraisal(models, typical, costs, excess, regret, choice, findings.settled)
-
-
-def of_member(
-    dataset: Dataset, models: Sequence[Model], options: Options, state: State, own: bool = True
-) -> Appraisal:
-    """The appraisal of any contenders, by the answers of a session that has ended.
-
-    `own` says whether the data set is the session's. Another must name its classes alike.
-    """
-    if not (findings := state.findings):
-        found = appraisal.of_interval(models, state.interval, options.max_excess)
-        close = found.settled or found.regret[found.choice] <= options.max_regret
-        # Only a trusted session could reach its goal, so format 1 needs no flag for that.
-        trusted = (
-            state.status in ("converged", "decided") if state.trusted is None else state.trusted
-        )
-        return replace(found, settled=bool(close and trusted))
-    draws = cost_draws(options, state, dataset.classes)
-    if own and findings.contenders == tuple(model.index for model in models):
-        found = of_session(dataset, options, state)
-        regret = appraisal.likely_regret(appraisal.mean_costs(dataset, models, draws))
-        regret[found.choice] = findings.regret
-        return replace(found, regret=regret)
-    found = appraisal.of_draws(dataset, models, draws, options.max_excess)
-    return replace(found, settled=found.settled and bool(state.trusted))

@@ -13,8 +13,8 @@ from hedgemeter.elicitation.data.predictions import Floats, Ints
 from hedgemeter.elicitation.flexible.prior import interpolation
 from hedgemeter.elicitation.flexible.rates import ranges
 from hedgemeter.elicitation.options import Options
-from hedgemeter.elicitation.paper.beliefs.noise import CELL, THETAS
-from hedgemeter.elicitation.paper.beliefs.tolerant import CREDIBILITY
+from hedgemeter.elicitation.paper.beliefs import CREDIBILITY
+from hedgemeter.elicitation.paper.noise import CELL, THETAS
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN, Interval
 from hedgemeter.elicitation.questions import Evidence
 from hedgemeter.elicitation.state import Findings, MissEstimate, PackedDraws, SizeEstimate, State

@@ -17,7 +17,7 @@ from hedgemeter.elicitation.flexible.posterior import Posterior
 from hedgemeter.elicitation.flexible.stopping import Risk, Trust
 from hedgemeter.elicitation.flexible.tuning import TUNED, Tuning
 from hedgemeter.elicitation.options import DEFAULTS, Options
-from hedgemeter.elicitation.paper.beliefs.exact import intersect
+from hedgemeter.elicitation.paper.beliefs import intersect
 from hedgemeter.elicitation.paper.diagnosis import USE_SCENARIO
 from hedgemeter.elicitation.paper.utility import ROUNDING, THETA_MAX, THETA_MIN, Interval
 from hedgemeter.elicitation.questions import Answer, Batch, Question, evidence_of

@@ -7,7 +7,7 @@ import numpy as np
 from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.options import DEFAULT_BATCH_SIZE, Options
 from hedgemeter.elicitation.paper import kinds
-from hedgemeter.elicitation.paper.builders.menu import menu
+from hedgemeter.elicitation.paper.menu import menu
 from hedgemeter.elicitation.paper.tiers import Tier, tiers
 from hedgemeter.elicitation.paper.utility import EVERY_THETA
 from hedgemeter.errors import InvalidInput
@@ -51,16 +51,14 @@ def obstacle(dataset: Dataset, names: tuple[str, ...] | None, max_rows: int) -> 
     too_large = _has_large_sets(dataset, names)
     if not own:
         reason = "there is only one, and a question compares two"
-    elif not (stock := own[-1].stock).any():
+    elif not own[-1].stock.any():
         reason = "they are equally good on every instance"
         if too_large:
             return (
                 f"The paper's questions show sets of up to {kinds.LARGEST_SET} classes, and these "
                 "models differ only in larger ones."
             )
-    elif not (
-        stock[:, kinds.FIRST_WINS].any(axis=1) & stock[:, kinds.SECOND_WINS].any(axis=1)
-    ).any():
+    elif not own[-1].contested.any():
         reason = "wherever two of them differ the same one is better, so there is nothing to weigh"
     else:
         reason = (

@@ -7,8 +7,8 @@ import numpy as np
 
 from hedgemeter.elicitation.data.dataset import Model
 from hedgemeter.elicitation.data.predictions import Floats
-from hedgemeter.elicitation.decisions.ranking import least_regret, nearly_best, ranking
 from hedgemeter.elicitation.options import Options
+from hedgemeter.elicitation.paper.ranking import least_regret, nearly_best, ranking
 from hedgemeter.elicitation.paper.utility import EVERY_THETA, Interval
 from hedgemeter.errors import InvalidInput
 

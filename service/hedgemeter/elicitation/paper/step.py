@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from random import Random
 
 from hedgemeter.elicitation.data.dataset import Dataset
-from hedgemeter.elicitation.decisions.contenders import contenders
+from hedgemeter.elicitation.decisions.contenders import screen
 from hedgemeter.elicitation.options import Options
-from hedgemeter.elicitation.paper.beliefs.interface import Belief
-from hedgemeter.elicitation.paper.beliefs.modes import MODES
-from hedgemeter.elicitation.paper.builders.interface import Context
-from hedgemeter.elicitation.paper.builders.registry import BUILDERS
+from hedgemeter.elicitation.paper.beliefs import MODES, Belief
+from hedgemeter.elicitation.paper.builders import BUILDERS, Context
 from hedgemeter.elicitation.paper.diagnosis import require_questions
 from hedgemeter.elicitation.paper.goals import GOALS, Goal
 from hedgemeter.elicitation.paper.utility import ROUNDING, Interval
@@ -23,7 +21,7 @@ ONE_SIDED = 8
 
 
 def goal_of(options: Options, dataset: Dataset | None) -> Goal:
-    models = contenders(dataset, options) if dataset else []
+    models = screen(dataset, options).passing if dataset else []
     return GOALS[options.goal](options, models)
 
 
@@ -99,5 +97,5 @@ def narrowed(options: Options, interval: Interval) -> float:
 
 def _ask(context: Context, check: bool) -> Batch | None:
     builder = BUILDERS[context.options.builder]
-    batch = (check and builder.build_plain(context)) or builder.build(context)
+    batch = (check and builder.build_check(context)) or builder.build(context)
     return batch and (batch.mirrored() if context.random.random() < 0.5 else batch)

@@ -8,8 +8,8 @@ from random import Random
 import numpy as np
 
 from hedgemeter.elicitation.data.dataset import Dataset, Pool
-from hedgemeter.elicitation.data.predictions import Ints
-from hedgemeter.elicitation.paper.kinds import MIRROR
+from hedgemeter.elicitation.data.predictions import Bools, Ints
+from hedgemeter.elicitation.paper.kinds import FIRST_WINS, MIRROR, SECOND_WINS
 from hedgemeter.elicitation.questions import Batch, Gap
 
 PAIRS_TRIED = 4
@@ -31,6 +31,12 @@ class Tier:
         counts = self.pool.counts[list(self.pairs)]
         stock = counts[:, :, 0] if self.clear_only else counts.sum(axis=2)
         return np.concatenate([stock, stock[:, MIRROR]])
+
+    @property
+    def contested(self) -> Bools:
+        """(2P,) Whether each side of a match is better on some example."""
+        first, second = (self.stock[:, wins].any(axis=1) for wins in (FIRST_WINS, SECOND_WINS))
+        return np.asarray(first & second)
 
     def draw(self, counts: Mapping[int, int], seen: Collection[int], random: Random) -> Batch:
         """A batch with so many examples of each kind, from a match that has them."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from hedgemeter.elicitation.costs import excess
 from hedgemeter.elicitation.data.dataset import WITHOUT_COUNTS, Model, Profile
-from hedgemeter.elicitation.decisions.ranking import ranking
+from hedgemeter.elicitation.paper.ranking import ranking
 from hedgemeter.elicitation.paper.utility import EVERY_THETA, U65, U80, Interval
 from hedgemeter.schemas.datasets import (
     BestRange,

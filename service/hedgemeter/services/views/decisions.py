@@ -10,7 +10,6 @@ from hedgemeter.elicitation import stated
 from hedgemeter.elicitation.costs import excess
 from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.predictions import Floats
-from hedgemeter.elicitation.decisions import appraisal
 from hedgemeter.elicitation.decisions.contenders import Terms
 from hedgemeter.elicitation.decisions.decision import Decision, decide
 from hedgemeter.elicitation.decisions.lineup import Lineup
@@ -20,7 +19,6 @@ from hedgemeter.elicitation.decisions.members import (
     looks_random,
     person_of,
 )
-from hedgemeter.elicitation.decisions.recommendation import recommend
 from hedgemeter.elicitation.options import DEFAULTS, Options
 from hedgemeter.elicitation.paper import utility
 from hedgemeter.elicitation.planning import check_facts
@@ -37,12 +35,8 @@ from hedgemeter.schemas.datasets import (
 )
 from hedgemeter.schemas.decisions import Recommendation
 from hedgemeter.schemas.rules import Rule
-from hedgemeter.services.views.common import as_schema, given_fields
+from hedgemeter.services.views.common import given_fields
 from hedgemeter.services.views.datasets import best_ranges, figures
-
-
-def recommendation(dataset: Dataset, appraised: appraisal.Appraisal) -> Recommendation:
-    return as_schema(Recommendation, recommend(dataset, appraised))
 
 
 def session_decision(dataset: Dataset, options: Options, state: State) -> Decision | None:

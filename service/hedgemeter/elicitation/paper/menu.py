@@ -13,9 +13,8 @@ import numpy as np
 from hedgemeter.elicitation.data.pairs import QUOTA
 from hedgemeter.elicitation.data.predictions import Floats, Ints
 from hedgemeter.elicitation.options import DEFAULT_BATCH_SIZE
-from hedgemeter.elicitation.paper import kinds
-from hedgemeter.elicitation.paper.beliefs import noise
-from hedgemeter.elicitation.paper.beliefs.interface import Cuts
+from hedgemeter.elicitation.paper import kinds, noise
+from hedgemeter.elicitation.paper.noise import Cuts
 from hedgemeter.elicitation.paper.tiers import Tier
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN
 

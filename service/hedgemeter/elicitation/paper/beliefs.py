@@ -1,20 +1,28 @@
-"""A posterior over θ and over how the respondent errs, so that a mistake can be outvoted."""
+"""The two modes, each a way to turn answers into an interval of θ.
+
+`exact` is the paper's rule: θ lies in the intersection of all answers. `tolerant` keeps a posterior
+over θ and over how the respondent errs, so that a mistake can be outvoted.
+"""
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from hedgemeter.elicitation.data.predictions import Floats
-from hedgemeter.elicitation.paper.beliefs import information, noise
-from hedgemeter.elicitation.paper.beliefs.exact import intersect
-from hedgemeter.elicitation.paper.beliefs.interface import Cuts
-from hedgemeter.elicitation.paper.beliefs.noise import CELL, CELLS, EDGES, THETAS
+from hedgemeter.elicitation.paper import information, noise
 from hedgemeter.elicitation.paper.goals import Goal
+from hedgemeter.elicitation.paper.noise import CELL, CELLS, EDGES, THETAS, Cuts
 from hedgemeter.elicitation.paper.utility import THETA_MIN, Interval
 from hedgemeter.elicitation.questions import Answer
+
+LAST_QUESTION = 0.7
+"""The bits of work that remain when the goal is all but reached: a whole question is needed."""
+BLUNTNESS_PENALTY = 0.03
+"""Per grade. This mode cannot recover from a misjudgement, so it shuns batches that invite one."""
 
 CREDIBILITY = 0.95
 FIRST_CHECK = 2
@@ -30,6 +38,86 @@ LOG_REPLIES = np.log(noise.REPLIES)
 LOG_CHECK_REPLIES = np.log(np.tile(noise.CHECK_REPLIES[:, None], (CELLS, 1)))
 GRADE_LIMITS = noise.GRADE_LIMITS.tolist()
 EVERY_RESPONDENT = np.ones_like(noise.PRIOR)
+
+
+class Belief(Protocol):
+    """What the answers so far say of θ."""
+
+    interval: Interval
+    estimate: float
+    intersection: Interval | None
+    """The values of θ that agree with every answer. None once answers conflict."""
+    inconsistent: bool
+    trusted: bool
+    """Whether the answers are unlike random clicks, so that a result may rest on them."""
+    wants_check: bool
+    """Whether to ask a question in which one side is plainly better."""
+    question_cost: float
+    """What asking at all costs the respondent, counted in rows."""
+    negligible_gain: float
+    """A cut that tells no more than this is not worth asking."""
+
+    def target(self) -> float:
+        """The threshold to ask about, given a free choice."""
+
+    def gains(self, cuts: Cuts) -> Floats:
+        """(n,) How much each cut would tell, where an ideal one tells about 1."""
+
+    def density(self) -> tuple[Floats, Floats]:
+        """Evenly spaced values of θ, and the probability of each."""
+
+
+def intersect(start: Interval, answers: Sequence[Answer]) -> Interval | None:
+    """The values of θ within `start` that agree with every answer, or None if there are none."""
+    beta, gamma = start
+    for batch, choice in answers:
+        if choice != "skip" and (threshold := batch.gap.threshold) is not None:
+            cautious = choice == batch.gap.cautious_side
+            if cautious or choice == "tie":
+                beta = max(beta, threshold)
+            if not cautious:
+                gamma = min(gamma, threshold)
+    return Interval(beta, gamma) if beta <= gamma else None
+
+
+class ExactBelief:
+    """The belief that trusts every answer."""
+
+    inconsistent = False
+    wants_check = False
+    trusted = True
+    question_cost = 2.0
+    negligible_gain = 1e-9
+
+    def __init__(self, start: Interval, answers: Sequence[Answer], goal: Goal) -> None:
+        self.intersection = intersect(start, answers)
+        assert self.intersection, "every threshold lay inside the interval of its time"
+        self.interval = self.intersection
+        self.estimate = self.interval.midpoint
+        self._goal = goal
+
+    def target(self) -> float:
+        return self._goal.pivot(self.interval)
+
+    def gains(self, cuts: Cuts) -> Floats:
+        """The expected fall in the bits of work that remain, if θ is uniform on the interval."""
+        beta, gamma = self.interval
+        inside = slice(
+            cuts.thresholds.searchsorted(beta, "right"), cuts.thresholds.searchsorted(gamma)
+        )
+        thresholds = cuts.thresholds[inside]
+        doubts = self._goal.doubts(self.interval, thresholds)
+        below, above = (np.log2(np.maximum(doubts, 1)) + LAST_QUESTION) * (doubts > 1)
+        after = above + (below - above) * (thresholds - beta) / (gamma - beta)
+        now = math.log2(self._goal.doubt(self.interval)) + LAST_QUESTION
+        gains = np.zeros(len(cuts.thresholds))
+        gains[inside] = (now - after) * (1 - BLUNTNESS_PENALTY * cuts.grades[inside])
+        return gains
+
+    def density(self) -> tuple[Floats, Floats]:
+        reach = (self.interval.width + CELL) / 2 + 1e-9
+        inside = np.abs(THETAS - self.estimate) <= reach
+        return THETAS, inside / inside.sum()
 
 
 class TolerantBelief:
@@ -117,3 +205,9 @@ def shortest_interval(below: Floats) -> tuple[float, float]:
     ends = ends[ends <= CELLS]
     first = int((ends - np.arange(len(ends))).argmin())
     return float(EDGES[first]), float(EDGES[ends[first]])
+
+
+MODES: dict[str, Callable[[Interval, Sequence[Answer], Goal], Belief]] = {
+    "tolerant": TolerantBelief,
+    "exact": ExactBelief,
+}

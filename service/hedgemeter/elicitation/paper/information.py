@@ -3,9 +3,8 @@
 import numpy as np
 
 from hedgemeter.elicitation.data.predictions import Floats
-from hedgemeter.elicitation.paper.beliefs import noise
-from hedgemeter.elicitation.paper.beliefs.interface import Cuts
-from hedgemeter.elicitation.paper.beliefs.noise import CELL, CELLS, GRADES
+from hedgemeter.elicitation.paper import noise
+from hedgemeter.elicitation.paper.noise import CELL, CELLS, GRADES, Cuts
 
 MERGED = 4
 """Cells are merged into bins here, as no respondent is sharp enough for it to matter."""

@@ -8,6 +8,7 @@ A *clicker* always does that.
 
 import math
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +40,14 @@ CLICKER_REPLIES = np.array([[0.495, 0.01, 0.495], [1 / 3, 1 / 3, 1 / 3]])
 CLICKER_PRIOR = np.array([0.025, 0.025])
 
 LOGISTIC_SCALE = math.sqrt(3) / math.pi
+
+
+class Cuts(NamedTuple):
+    """n questions that could be asked, in ascending order of threshold."""
+
+    thresholds: Floats
+    grades: Ints
+    """How blunt each is, as `grade` counts."""
 
 
 def grade(bluntness: Floats) -> Ints:

@@ -1,1 +1,0 @@
-"""Beliefs about θ: the ways to turn answers into an interval."""

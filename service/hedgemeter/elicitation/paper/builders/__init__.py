@@ -1,1 +1,0 @@
-"""Builders make the batch for the next question."""

@@ -4535,6 +4535,12 @@ components:
           items:
             $ref: '#/components/schemas/Notice'
           default: []
+        plain_warnings:
+          description: Their messages, without parameters.
+          type: array
+          items:
+            type: string
+          default: []
       required:
       - name
       - columns
@@ -4612,6 +4618,9 @@ components:
       properties:
         detail:
           type: string
+        plain:
+          description: The detail without its query parameters, to show beside a form.
+          type: string
         field:
           anyOf:
           - type: string
@@ -4622,6 +4631,7 @@ components:
           - type: 'null'
       required:
       - detail
+      - plain
       - field
       - row
     WebhookEvent:

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.ingest.known_table import FROM_0, TREES, Known
-from tests.support.api import body, problem
+from tests.support.api import KEY, body, problem
 
 
 def send(client, path, table, query=""):
@@ -43,6 +43,12 @@ def test_it_tells_what_the_upload_gives_and_stores_nothing(client, table):
         assert previewed[key] == dataset[key]
 
 
+def test_a_read_only_key_may_preview_but_not_upload(make_client, table):
+    reader = make_client(read_only_keys=(KEY,))
+    assert preview(reader, table)["size"] == 40
+    problem(send(reader, "/v1/datasets", table), 403)
+
+
 def test_a_column_has_samples_and_the_roles_that_its_values_allow(client, table):
     previewed = preview(client, table)
     columns = {column["name"]: column for column in previewed["columns"]}
@@ -73,21 +79,32 @@ def test_every_choice_gives_its_role_and_keeps_the_others(client, table, query):
 
 def test_a_doubt_leaves_one_role_open_and_a_choice_settles_it(client):
     k = Known(FROM_0, 60)
-    table = {"label": k.labels, "pred": k.top, "children": [0, 1, 2, 3] * 15, "girth": k.girth}
+    table = {
+        "label": k.labels,
+        "pred": k.top,
+        "earlier": k.labels[:40] + k.labels[:20],
+        "girth": k.girth,
+    }
     previewed = preview(client, table)
     refused = problem(send(client, "/v1/datasets", table), 422)
-    assert previewed["refusal"] == {"detail": refused["detail"], "field": "models", "row": None}
+    assert previewed["refusal"] == {
+        "detail": refused["detail"],
+        "plain": "'earlier' holds classes, and may be a model or a feature. Make it a model or "
+        "show it.",
+        "field": "models",
+        "row": None,
+    }
     assert roles(previewed) == {
         "label": "label",
         "pred": "model",
-        "children": None,
+        "earlier": None,
         "girth": "display",
     }
     for role in ("model", "display"):
         dataset = body(
-            send(client, "/v1/datasets", table, choices(previewed, "children")[role]), 201
+            send(client, "/v1/datasets", table, choices(previewed, "earlier")[role]), 201
         )
-        assert (dataset["columns"]["children"], dataset["columns"]["pred"]) == (role, "model")
+        assert (dataset["columns"]["earlier"], dataset["columns"]["pred"]) == (role, "model")
 
 
 def test_a_label_can_be_picked_when_none_is_found(client):
@@ -107,6 +124,30 @@ def test_logits_are_offered_as_such(client):
     previewed = preview(client, table)
     assert "logits" in previewed["refusal"]["detail"]
     assert "top_1" in preview(client, table, choices(previewed, "z, ash")["logit"])["models"]
+
+
+RISKS = ("high risk", "low risk", "mid risk")
+
+
+def test_flags_that_shorten_the_classes_are_a_model(client):
+    k = Known(RISKS, 60)
+    flags = dict(zip(["in_high", "in_low", "in_mid"], k.mask.T, strict=True))
+    assert preview(client, {"label": k.labels, "pred": k.top, **flags})["models"] == ["pred", "in"]
+
+
+def test_flags_that_name_no_class_can_be_made_a_model(client):
+    k = Known(RISKS, 60)
+    table = {"label": k.labels, **dict(zip(["in_H", "in_L", "in_M"], k.mask.T, strict=True))}
+    query = choices(preview(client, table), "in_L")["model"]
+    assert preview(client, table, query)["refusal"]["field"] == "classes"
+    dataset = body(send(client, "/v1/datasets", table, f"{query}&classes={','.join(RISKS)}"), 201)
+    assert dataset["models"]["in"]["coverage"] == pytest.approx(k.held.mean())
+
+
+def test_warnings_come_in_plain_words_too(client, table):
+    previewed = preview(client, table)
+    assert "`display=k`" in previewed["warnings"][0]["message"]
+    assert previewed["plain_warnings"][0].endswith("If it is a feature, have it shown.")
 
 
 def test_a_faulty_row_is_named_beside_the_roles(client):

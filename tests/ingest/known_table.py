@@ -75,10 +75,13 @@ class File:
     extension: str = "csv"
     hints: dict = field(default_factory=dict)
     shown: tuple = ()
+    not_models: tuple = ()
     refused: str | None = None
     """A cause for which it may be refused."""
     final: bool = False
     """Whether only a change to the file's cells can get past that refusal."""
+    likeliest: int = 0
+    """If it has the probabilities of only each row's likeliest classes, how many."""
     any_order: bool = False
     """Whether following the advice may reorder the rows."""
 
@@ -106,8 +109,10 @@ def read_following_advice(file, known):
                 exec(recipe[1], scope)
                 data = scope["df"].to_csv(index=False)
                 hints = {name: hints[name] for name in hints.keys() - {"ignore", "models"}}
-            elif advice := re.search(r"`(\w+)=([^`]*)`", message):
-                name, value = advice.groups()
+            elif advice := re.findall(r"`(\w+)=([^`]*)`", message):
+                # The caller knows which columns are no model.
+                name, value = advice[-1] if advice[-1][1] in file.not_models else advice[0]
+                value = ",".join([*hints.get(name, ()), value]) if name == "display" else value
                 hints[name] = tuple(next(csv.reader([value]))) if name in LISTS else value
             elif "`classes`" in message and "classes" not in hints:
                 hints["classes"] = tuple(map(str, known.classes))
@@ -126,7 +131,10 @@ def assert_right(content, file, known):
     found = [comparable(content.labels, cells) for cells in content.models.values()]
     wanted = [comparable(known.labels, cells) for cells in file.models]
     assert sorted(found) == sorted(wanted), content.columns
-    assert bool(content.probabilities) == file.probabilities, content.columns
-    if file.probabilities:
+    assert bool(content.probabilities) == bool(file.probabilities or file.likeliest), (
+        content.columns
+    )
+    if content.probabilities:
         table = [[row.get(str(name), 0) for name in known.classes] for row in content.probabilities]
-        np.testing.assert_allclose(table, known.chances, atol=1e-3)
+        least = np.sort(known.chances)[:, [-file.likeliest]]
+        np.testing.assert_allclose(table, known.chances * (known.chances >= least), atol=1e-3)

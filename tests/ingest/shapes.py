@@ -25,7 +25,8 @@ def beside(name, extra, *classes, **more):
 
     def write(k):
         table = {"girth": k.girth, "label": k.labels, "pred": k.top, "xgb_90": k.sets}
-        return File(table | extra(k), [k.top, k.sets], shown=("girth",), **more)
+        table |= (others := extra(k))
+        return File(table, [k.top, k.sets], shown=("girth",), not_models=(*others,), **more)
 
     shape(name, write, *classes)
 
@@ -180,10 +181,9 @@ BOOKKEEPING = {
     "verdict": lambda k: np.where(np.array(k.top) == k.labels, "good", "bad"),
     "miscovered": lambda k: 1 - k.held,
     "p_true": lambda k: k.chances[np.arange(k.size), k.truth],
-    "entropy": lambda k: -(k.chances * np.log(k.chances)).sum(axis=1),
     "pred_ok": lambda k: (np.array(k.top) == k.labels).astype(int),
     "set_scores": lambda k: [list(cell.values()) for cell in k.scored(k.sets)],
-    "logits": lambda k: k.logits.tolist(),
+    "raw_scores": lambda k: k.logits.tolist(),
 }
 for name, cells in BOOKKEEPING.items():
     beside(name, lambda k, n=name, c=cells: {n: c(k)}, TREES, FROM_0, BINARY)
@@ -240,7 +240,8 @@ def by_member(k):
 def by_class(k):
     table = pd.DataFrame({"row": k.ids, "truth": k.labels, **k.spread("{}", k.mask)})
     table = table.melt(["row", "truth"], var_name="candidate", value_name="in_set")
-    return File(table, [k.sets], refused=f"{LONG}|may be a feature")
+    hints = {"models": ("candidate",)} if k.classes == [*FROM_0] else {}
+    return File(table, [k.sets], hints=hints, refused=LONG)
 
 
 def visits(k):
@@ -317,7 +318,7 @@ def two_headers(k):
 
 shape("two header rows", two_headers)
 PARTS = {"refused": "parts of one set", "final": True}
-only("a runner-up", lambda k: {"pred": k.top, "other": [r[1] for r in k.ranking]}, **PARTS)
+only("a runner-up", lambda k: {"pred": k.top, "other_model": [r[1] for r in k.ranking]}, **PARTS)
 only("a class or a blank", lambda k: k.spread("{}_in", np.where(k.mask, k.classes, "")), **PARTS)
 only(
     "the ends of a range",
@@ -378,6 +379,7 @@ for extension in ("jsonl", "parquet"):
                 {"gold": k.labels, c: [cell[0] for cell in records(k, k.ranking)]},
                 [k.top],
                 extension=e,
+                likeliest=0 if c == "predictions" else 1,
             ),
         )
     shape(f"Spark, {extension}", lambda k, e=extension: spark(k, e), FROM_0, BINARY)

@@ -1,15 +1,9 @@
+import numpy as np
 import pytest
 
-from hedgemeter.ingest.cells.classes import class_name
+from hedgemeter.class_names import class_name
+from tests.ingest.known_table import FROM_0, TREES, Known, written_as
 from tests.ingest.support import read, refusal, small_batches
-
-
-@pytest.mark.parametrize(
-    "spellings",
-    [(3, 3.0, "3", "3.0", " 3 ", "3.", "3.000e+00", "3E+00"), (0.5, "0.5"), (True, "True", "TRUE")],
-)
-def test_the_same_class(spellings):
-    assert len(set(map(class_name, spellings))) == 1
 
 
 @pytest.mark.parametrize(
@@ -68,10 +62,9 @@ def test_a_class_may_first_appear_late():
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ("a,a\nb,a;c\n", "looks like a set"),
         ("a,a\nb,a c\n", "looks like a set"),
         ('"a, b","[a, b, c]"\nc,[c]\n', "cut in parts"),
-        ("0.50,0.5\n1.00,1\n", "written in several ways"),
+        ("0.50,0.5\n1.00,1\n", "only in case or form"),
         ("0,cat\n1,dog\n", "column indices"),
     ],
 )
@@ -88,7 +81,7 @@ def test_quotes_leave_no_doubt():
 
 
 def test_a_model_that_is_never_right_is_read():
-    assert read("label,a,b\ncat,cat,CAT\n").models["b"] == [{"CAT"}]
+    assert read("label,a,b\ncat,cat,dog\ndog,dog,cat\n").models["b"] == [{"dog"}, {"cat"}]
 
 
 def test_true_is_not_1_in_a_later_batch():
@@ -100,3 +93,90 @@ def test_true_is_not_1_in_a_later_batch():
 def test_listing_the_classes_settles_a_doubt():
     assert read("label,pred\na,a\na,a;c\n", classes=("a", "c")).models["pred"][1] == {"a", "c"}
     assert read("label,pred\na,a\n?,a\n", classes=("a", "?")).labels == ["a", "?"]
+
+
+def with_last(cells, last):
+    return [*cells[:-1], last(cells[-1])]
+
+
+PLACES = {
+    "label": lambda k, spell: {"label": with_last(k.labels, spell), "pred": k.top},
+    "label beside scores": lambda k, spell: {
+        "label": with_last(k.labels, spell),
+        "probs": k.scored(k.ranking),
+    },
+    "prediction": lambda k, spell: {"label": k.labels, "pred": with_last(k.top, spell)},
+    "label and prediction": lambda k, spell: {
+        "label": with_last(k.labels, spell),
+        "pred": [*k.top[:-1], spell(k.labels[-1])],
+    },
+    "set": lambda k, spell: {
+        "label": k.labels,
+        "lac": with_last(k.wide, lambda members: [spell(members[0]), *members[1:]]),
+    },
+    "rank": lambda k, spell: (
+        {"label": k.labels}
+        | k.ranked("set_{i}")
+        | {"set_0": with_last(k.ranked("set_{i}")["set_0"], spell)}
+    ),
+    "key of a score": lambda k, spell: {
+        "label": k.labels,
+        "probs": with_last(k.scored(k.ranking), lambda c: {spell(n): p for n, p in c.items()}),
+    },
+}
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("stray", [str.title, "{}.".format, "'{}'".format, "{}\u200b".format])
+def test_a_stray_spelling_is_refused_wherever_it_stands(place, stray):
+    data = written_as(PLACES[place](Known(TREES, 40), stray), "jsonl")
+    assert refusal(data, "jsonl", saying="only in case or form").row == 40
+
+
+@pytest.mark.parametrize("classes", [TREES, FROM_0])
+@pytest.mark.parametrize("extension", ["csv", "jsonl"])
+@pytest.mark.parametrize("place", [p for p in PLACES if p not in ("set", "key of a score")])
+def test_a_list_of_one_class_is_that_class(place, extension, classes):
+    k = Known(classes, 40)
+    clean, listed = (PLACES[place](k, spell) for spell in (lambda c: c, lambda c: [c]))
+    assert read(written_as(listed, extension), extension) == read(written_as(clean, "csv"))
+
+
+@pytest.mark.parametrize("extension", ["csv", "jsonl", "parquet"])
+def test_every_label_may_be_a_list_of_one(extension):
+    k = Known(TREES, 40)
+    data = written_as({"label": [[name] for name in k.labels], "pred": k.top}, extension)
+    assert read(data, extension).labels == k.labels
+
+
+def grades(size=80):
+    """Labels from 1 to 6, and ranges around a prediction."""
+    random = np.random.default_rng(0)
+    labels = random.integers(1, 7, size)
+    guesses = (labels + random.normal(0, 0.7, size)).round().clip(1, 6).astype(int)
+    return labels, [(max(guess - 1, 1), min(guess + 1, 6)) for guess in guesses.tolist()]
+
+
+@pytest.mark.parametrize("form", ["[{}, {}]", "({}, {})", "{}-{}", "{}\u2013{}", "{}:{}"])
+def test_a_range_is_not_read_as_a_pair(form):
+    labels, ends = grades()
+    cells = [form.format(*pair) for pair in ends]
+    content = read(written_as({"label": labels, "pred_interval": cells}, "csv"))
+    assert content.models["pred_interval"] == [{*map(str, range(a, b + 1))} for a, b in ends]
+    if ":" not in form:
+        data = written_as({"label": labels, "mine": cells}, "csv")
+        refusal(data, saying="ends of a range")
+        assert read(data, models=("mine",)).models["mine"] == [{*map(str, pair)} for pair in ends]
+
+
+def test_the_likeliest_two_in_order_are_a_pair():
+    k = Known(range(8), 200)
+    pairs = [sorted(row[:2]) for row in k.ranking]
+    content = read(written_as({"label": k.labels, "mine": pairs}, "csv"))
+    assert content.models["mine"] == [{*map(str, pair)} for pair in pairs]
+
+
+def test_a_range_of_words_needs_their_order():
+    data = 'label,range\nlow,"[low, high]"\nmid,"[mid, high]"\nhigh,"[high, high]"\n'
+    assert refusal(data, saying="lowest to the highest").field == "classes"
+    assert read(data, classes=("low", "mid", "high")).models["range"][0] == {"low", "mid", "high"}

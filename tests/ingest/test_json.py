@@ -4,7 +4,6 @@ import pickle
 import pytest
 
 from hedgemeter.errors import InvalidInput
-from hedgemeter.ingest import read_probabilities
 from tests.ingest.support import read, refusal, small_batches
 
 ROW = {"label": "a", "predictions": {"m": ["a"]}, "probabilities": {"a": 0.5, "b": 0.5}}
@@ -17,11 +16,11 @@ ARRAYS = {"classes": ["a", "b"], "labels": ["a", "b"], "predictions": {"m": ["a"
     ("change", "cause"),
     [
         ({"label": None}, "class is missing"),
-        ({"label": ["a"]}, "is not a class"),
+        ({"label": ["a", "b"]}, "is not a class"),
         ({"predictions": {}}, "Every row needs"),
         ({"predictions": {"m": None}}, "value is missing"),
         ({"predictions": {"m": [], "n": []}}, "same models|earlier rows"),
-        ({"predictions": {"m": [["a"]]}}, "is not a class"),
+        ({"predictions": {"m": [["a", "b"]]}}, "is not a class"),
         ({"predictions": ["a"]}, "Every row needs|earlier rows"),
         ({"probabilities": None}, "probabilities are missing"),
         ({"probabilities": {"a": float("nan")}}, "no NaN"),
@@ -103,29 +102,3 @@ def test_an_error_can_cross_between_processes():
     error = refusal([ROW | {"label": ""}], "jsonl", saying="missing")
     copy = pickle.loads(pickle.dumps(error))
     assert (type(copy), str(copy), copy.field, copy.row) == (InvalidInput, str(error), "label", 1)
-
-
-REQUEST = {"theta": 2, "classes": [3.0, "b"], "probabilities": [[0.25, 0.75], [1, 0]]}
-
-
-def test_a_request_for_best_sets():
-    request = read_probabilities(json.dumps(REQUEST).encode())
-    assert (request.theta, request.classes) == (2, [3.0, "b"])
-    assert request.probabilities.tolist() == REQUEST["probabilities"]
-
-
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        ({"theta": "2"}, "`theta` is not valid"),
-        ({"thetas": 2}, "not a known field"),
-        ({"classes": ["a", "a"]}, "same class"),
-        ({"probabilities": [[1, 0], [1]]}, "Row 2.*1 values where 2"),
-        ({"probabilities": [[1, 0], [None, 1]]}, "Row 2.*not a list of numbers"),
-        ({"probabilities": [[1, 0], [True, False]]}, "Row 2.*not a list of numbers"),
-        ({"probabilities": [[1, 0], "1|0"]}, "Row 2.*not a list of numbers"),
-    ],
-)
-def test_a_faulty_request_for_best_sets(change, cause):
-    with pytest.raises(InvalidInput, match=cause):
-        read_probabilities(json.dumps(REQUEST | change).encode())

@@ -48,13 +48,6 @@ def test_the_label_can_be_named():
     refusal("label,target,pred\na,x,a\n", saying="label=target")
 
 
-def test_a_column_that_may_be_a_model_or_a_feature_must_be_settled(frame):
-    data = frame.rename(columns={"fold": "children"}).to_csv()
-    assert refusal(data, saying="display=children").field == "models"
-    assert read(data, display=("children",)).having("model") == ["forest", "hedging"]
-    assert read(data, models=("children",)).having("model") == ["children"]
-
-
 def test_a_feature_with_few_of_the_classes_is_no_model(frame):
     assert read(frame.assign(pixel=0).to_csv()).columns["pixel"] == "display"
 
@@ -103,7 +96,7 @@ def test_classes_that_look_like_a_prefix_and_an_index():
 
 def test_numbered_probabilities_for_named_classes_need_the_order():
     data = "label,0,1\ncat,.75,.25\ndog,0,1\n"
-    refusal(data, saying="list the names in their order in `classes`")
+    refusal(data, saying="list the names in their order")
     assert read(data, classes=("dog", "cat")).probabilities[1] == {"cat": 1}
 
 

@@ -49,7 +49,7 @@ def test_cells(text, items):
 
 
 def test_known_classes_settle_what_is_one_class():
-    assert parse_set("a, b", {"a", " b"}) == ["a", " b"]
+    assert parse_set("a, b", {"a", "b"}) == ["a", "b"]
     assert parse_set("[0, 5]", {"[0, 5]"}) == ["[0, 5]"]
 
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from hedgemeter.ingest import in_plain_words
 from tests.ingest.known_table import (
     BINARY,
     FROM_0,
@@ -20,6 +21,7 @@ from tests.ingest.known_table import (
 from tests.ingest.shapes import BOOKKEEPING, SHAPES, records
 from tests.ingest.support import limited
 
+API_WORDS = r"`(label|id|models|probabilities|logits|display|ignore|classes|levels)[`=]"
 KEYS = {"smiles", "row", "id", "obs_id"}
 
 
@@ -28,10 +30,14 @@ def check(name, size, seed=0, order=None):
     file = write(known := Known(classes, size, seed, order))
     content, refusals = read_following_advice(file, known)
     assert not refusals or (file.refused and re.search(file.refused, refusals[0])), refusals
+    assert not any(re.search(API_WORDS, in_plain_words(each)) for each in refusals), refusals
     assert (content is None) == file.final, refusals or content.columns
     if content:
         assert_right(content, file, known)
         assert set(content.having("display")) - KEYS == set(file.shown)
+        warned = " ".join(notice.message for notice in content.reading.warnings)
+        dropped = set(content.having("ignored")) - set(content.reading.layout.hints.ignore)
+        assert all(repr(name) in warned for name in dropped), warned
 
 
 @pytest.mark.parametrize("name", SHAPES)
@@ -97,7 +103,9 @@ def random_layout(known, random):
     table = {
         name: cells for at in random.permutation(len(parts)) for name, cells in parts[at].items()
     }
-    return File(table, models, probabilities, pick("csv", "jsonl", "parquet"))
+    return File(
+        table, models, probabilities, pick("csv", "jsonl", "parquet"), not_models=(*extras,)
+    )
 
 
 @pytest.mark.parametrize("seed", range(200))

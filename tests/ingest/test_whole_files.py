@@ -63,7 +63,7 @@ def test_one_late_error_shows_that_a_model_is_no_copy():
     table = pd.DataFrame({"label": k.labels, "mine": k.labels, "lac": k.sets})
     with small_batches():
         assert refusal(table.to_csv(), saying="equals the label in every row").field == "mine"
-        assert codes(read(table.to_csv(), models=("mine",))) == [("always_right", "mine")]
+        assert codes(read(table.to_csv(), models=("mine", "lac"))) == [("always_right", "mine")]
         table.loc[299, "mine"] = "oak" if k.labels[-1] == "ash" else "ash"
         assert codes(read(table.to_csv())) == []
 
@@ -204,9 +204,3 @@ def test_a_true_label_may_be_in_every_set():
     covering = [sorted({*members, label}) for members, label in zip(k.sets, k.labels, strict=True)]
     table = {"label": k.labels, "doctor": k.top[::-1], "lac_99": covering}
     assert list(read(written_as(table, "csv")).models) == ["doctor", "lac_99"]
-
-
-def test_a_feature_of_yes_and_no_must_be_settled():
-    k = Known(("no", "yes"), 200)
-    table = {"label": k.labels, "pred": k.top, "smoker": ["no", "yes"] * 100}
-    refusal(written_as(table, "csv"), saying="display=smoker")

@@ -1,5 +1,10 @@
-"""Errors that say where in a file something is wrong."""
+"""Errors that say where in a file something is wrong.
 
+A message names the cause and the fix in words. What only a caller of the API can use, such as a
+query parameter, follows in brackets: "Say which one does (`label=species`)."
+"""
+
+import re
 import reprlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -11,6 +16,8 @@ from hedgemeter.ingest import limits
 JOIN_HEADERS = "`df.columns = ['_'.join(map(str, dict.fromkeys(c))) for c in df.columns]`"
 TWO_HEADERS = f"Rename or remove it; or if there are two header rows, join them: {JOIN_HEADERS}."
 TOO_DEEP = f"values are nested deeper than the limit of {limits.MAX_NESTING} levels. Flatten them."
+
+FOR_THE_API = re.compile(r" \(`[^`]*`\)")
 
 _brief = reprlib.Repr()
 _brief.maxstring, _brief.maxlevel = 60, 2
@@ -60,9 +67,14 @@ def too_many_columns() -> InvalidInput:
 
 
 def row_too_long() -> TooLarge:
-    fix = "Check that the Content-Type fits the file, and link to large images."
+    fix = "Check that the file has the format that it is sent as, and link to large images."
     limit = limits.in_units(limits.MAX_ROW_BYTES)
     return TooLarge(f"A row is longer than the limit of {limit}. {fix}")
+
+
+def in_plain_words(message: str) -> str:
+    """A message for somebody who uses a form, without the query parameters."""
+    return FOR_THE_API.sub("", message)
 
 
 def quoted(value: object) -> str:

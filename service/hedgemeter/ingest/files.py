@@ -63,8 +63,8 @@ def text_blocks(path: Path, encoding: str, whole_lines: bool = True) -> Generato
                 yield block
                 size = limits.later_batch_bytes(len(block) // max(block.count("\n"), 1))
     except UnicodeError:
-        problem = f"The file is not {encoding} text. Save it as UTF-8, or name its encoding:"
-        fix = "Excel on Windows writes `encoding=cp1252`, or `encoding=utf-16` for Unicode text."
+        problem = f"The file is not {encoding} text. Save it as UTF-8, or name its encoding."
+        fix = "Excel on Windows writes cp1252 (`encoding=cp1252`), or utf-16 for Unicode text."
         raise InvalidInput(f"{problem} {fix}", "encoding") from None
 
 
@@ -75,7 +75,7 @@ def opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
         with path.open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if file.peek().startswith(b"\x1f\x8b") else file
     except (EOFError, gzip.BadGzipFile, zlib.error):
-        fix = "Send the whole file again, as binary (with curl, `--data-binary`)."
+        fix = "Send the whole file again, as binary (`curl --data-binary`)."
         raise InvalidInput(f"The gzip data is damaged or cut short. {fix}") from None
 
 

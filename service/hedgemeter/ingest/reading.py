@@ -6,10 +6,11 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from hedgemeter.class_names import in_natural_order
 from hedgemeter.elicitation.data.predictions import Chunk, Description, Ints, Sets
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
-from hedgemeter.ingest.cells.classes import Classes, in_natural_order
+from hedgemeter.ingest.cells.classes import Classes
 from hedgemeter.ingest.cells.display import Displays
 from hedgemeter.ingest.cells.ids import Ids
 from hedgemeter.ingest.cells.sets import likeliest_first
@@ -19,7 +20,9 @@ from hedgemeter.ingest.checks.repeats import Repeats
 from hedgemeter.ingest.faults import located, too_many_rows
 from hedgemeter.ingest.formats.media_types import read_tables
 from hedgemeter.ingest.hints import Hints
-from hedgemeter.ingest.layout.planner import Layout, Planner
+from hedgemeter.ingest.layout import features
+from hedgemeter.ingest.layout.planner import plan
+from hedgemeter.ingest.layout.roles import OPEN, Layout
 from hedgemeter.ingest.table import Table, rows_per_batch
 
 
@@ -39,8 +42,13 @@ class Reading:
     @property
     def columns(self) -> dict[str, str]:
         """Each column's role: label, id, model, probability, logit, display or ignored."""
-        roles = self.layout.roles | dict.fromkeys(self.sample.unread, "ignored")
+        roles = {name: role for name, role in self.layout.roles.items() if role != OPEN}
         return {name: roles[name] for name in [*self.sample.columns, *roles] if name in roles}
+
+    @property
+    def from_logits(self) -> bool:
+        """Whether the probabilities are the softmax of what the file has."""
+        return self.layout.from_logits
 
     @property
     def levels(self) -> dict[str, float]:
@@ -66,18 +74,19 @@ class Reading:
         met = self._classes.names
         self.classes = met if self._classes.source else tuple(in_natural_order(met))
         self._ids.check()
-        self.warnings += usage.check(bool(self._classes.declared))
+        self.warnings += [*self.layout.left_out(), *usage.check()]
 
     def _plan(self, first: Table, has_more: bool) -> None:
         layout, given = self.layout, self.layout.hints.classes
         self.sample, self.name = first.thinned(), first.name or self.name
-        self._classes = Classes(first.classes if given is None else given)
+        self._classes = layout.classes = Classes(first.classes if given is None else given)
         if first.classes is not None and Classes(first.classes).names != self._classes.names:
-            raise InvalidInput("`classes` in the query differs from the file's.", "classes")
-        Planner(layout, first, self._classes).plan(self._tables if has_more else None)
+            raise InvalidInput("The list of classes differs from the file's own.", "classes")
+        layout.leave_out(first.unread, "Raw bytes cannot be shown. Link to an image instead.")
+        plan(layout, first, self._tables if has_more else None)
         # What these find is the cause of whatever else seems wrong.
         self._repeats = Repeats(layout, first)
-        check_agreement(layout, self._classes)
+        check_agreement(layout)
         if layout.doubts:
             raise layout.doubts[0]
         self._ids = Ids(*layout.having("id"))
@@ -86,7 +95,7 @@ class Reading:
         layout, first_row = self.layout, self.size + 1
         if self.size + table.size > limits.MAX_ROWS:
             raise too_many_rows()
-        layout.admit(table, first_row)
+        features.admit(layout, table, first_row)
         self._repeats.note(table)
         with located(layout.label, first_row):
             labels = self._classes.indices(table[layout.label])

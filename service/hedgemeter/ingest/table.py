@@ -1,7 +1,6 @@
 """What every format is read into: named columns of cells, with no meaning given to them yet."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from typing import Any, Self, TypeVar
 import msgspec
 import numpy as np
 
+from hedgemeter.class_names import PRINTED_SCALAR
 from hedgemeter.elicitation.data.predictions import Floats, Ints
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
@@ -21,7 +21,6 @@ from hedgemeter.ingest.faults import TWO_HEADERS, quoted, too_many_columns, with
 
 T = TypeVar("T")
 
-SCALAR = re.compile(r"^(?:tensor|np\.\w+)\((-?[\w.+-]+)(?:, \w+=[^()]*)?\)$")
 BOOLEANS = {"true": 1, "false": 0}
 MARKS = BOOLEANS | dict.fromkeys(["yes", *"tyx✓✔"], 1) | dict.fromkeys(["no", *"fn"], 0)
 SAMPLE_ROWS = 1000
@@ -133,6 +132,10 @@ class Table:
         """A column; in JSON, a batch of rows may have left it out."""
         return self.columns[name] if name in self.columns else Column([None] * self.size)
 
+    def zipped(self, names: Sequence[str]) -> Column:
+        """A column of lists, from a column for each of their items."""
+        return Column(list(map(list, zip(*(self[name].cells for name in names), strict=True))))
+
     def rows(self, rows: slice) -> Self:
         columns = {name: column[rows] for name, column in self.columns.items()}
         return replace(self, columns=columns, size=len(range(self.size)[rows]))
@@ -195,7 +198,7 @@ def _confuses_booleans(keys: Container[Any], cells: Sequence[Any]) -> bool:
 
 def _number(cell: Any, words: Mapping[str, int] = BOOLEANS) -> float:
     if isinstance(cell, str):
-        cell = SCALAR.sub(r"\1", cell) if cell.endswith(")") else cell
+        cell = PRINTED_SCALAR.sub(r"\1", cell) if cell.endswith(")") else cell
         # Only probabilities and masks are read as numbers, so a comma never marks thousands.
         cell = words.get(cell.strip().lower(), cell.replace(",", "."))
     try:

@@ -41,6 +41,7 @@ class Refusal(Struct):
     """Why the upload would get a 422, in the fields of that problem."""
 
     detail: str
+    plain: Annotated[str, about("The detail without its query parameters, to show beside a form.")]
     field: str | None
     row: int | None
 
@@ -55,3 +56,4 @@ class UploadPreview(Struct):
     classes: tuple[str, ...] = ()
     models: Annotated[tuple[str, ...], about("The candidates' names.", ["precise", "lac_95"])] = ()
     warnings: tuple[Notice, ...] = ()
+    plain_warnings: Annotated[tuple[str, ...], about("Their messages, without parameters.")] = ()

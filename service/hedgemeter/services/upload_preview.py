@@ -14,7 +14,6 @@ from hedgemeter.ingest.cells.classes import name_if_class
 from hedgemeter.ingest.faults import as_list
 from hedgemeter.ingest.layout import names
 from hedgemeter.ingest.table import Column, encode_json, is_blank
-from hedgemeter.schemas.datasets import Notice
 from hedgemeter.schemas.uploads import ColumnPreview, ColumnRole, Refusal, RoleChoice, UploadPreview
 from hedgemeter.services import files
 
@@ -39,7 +38,7 @@ def preview(path: Path, media_type: str, hints: ingest.Hints, name: str | None) 
     except (TooLarge, UnsupportedFormat):
         raise
     except InvalidInput as error:
-        refusal = Refusal(str(error), error.field, error.row)
+        refusal = Refusal(str(error), ingest.in_plain_words(str(error)), error.field, error.row)
         return UploadPreview(name or reading.name, _columns(reading), refusal)
     return UploadPreview(
         profile.name,
@@ -47,7 +46,8 @@ def preview(path: Path, media_type: str, hints: ingest.Hints, name: str | None) 
         size=reading.size,
         classes=tuple(reading.classes),
         models=tuple(model.name for model in profile.statistics.candidates()),
-        warnings=tuple(Notice(each.code, each.message, each.model) for each in profile.notices),
+        warnings=tuple(profile.notices),
+        plain_warnings=tuple(ingest.in_plain_words(each.message) for each in profile.notices),
     )
 
 
@@ -110,7 +110,7 @@ def _possible_roles(reading: ingest.Reading, columns: Sequence[str]) -> Iterator
             yield "label"
         if all_differ:
             yield "id"
-    if seen and not is_quantity and (seen.known_share or seen.is_mask() or are_flags):
+    if seen and not is_quantity and (seen.known_share or seen.is_mask or are_flags):
         yield "model"
     if seen and (seen.vectors or (is_quantity and (len(columns) > 1 or len(seen.known) == 2))):
         scores = np.nan_to_num(seen.vectors[1] if seen.vectors else seen.column.numbers())

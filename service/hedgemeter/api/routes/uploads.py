@@ -14,7 +14,7 @@ blueprint = Blueprint("uploads", "How a file would be read. This stores nothing.
 
 
 @blueprint.route("/uploads/preview", methods=["POST"])
-@allow(Role.KEY)
+@allow(Role.KEY, Role.READ_ONLY_KEY)
 @blueprint.doc(requestBody=uploads.REQUEST_BODY)
 @blueprint.arguments(NewDatasetQuery, location="query")
 @blueprint.replies(200, UploadPreview, problems=(413, 415))

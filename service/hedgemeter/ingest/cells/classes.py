@@ -1,81 +1,75 @@
-"""The one rule for what is the same class, and the classes of one upload."""
+"""The classes of one upload, and the name of the class in a cell."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from hedgemeter.elicitation.data.predictions import Ints
+from hedgemeter.class_names import NotAClass, class_name, is_number
+from hedgemeter.elicitation.data.predictions import Floats, Ints
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
 from hedgemeter.ingest.faults import BadCell, listed, quoted
-from hedgemeter.ingest.table import SCALAR, Column, is_blank
+from hedgemeter.ingest.table import Column
 
-# As programs print numbers. `007` and `1e3` are not among them: those are codes.
-NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]*)?([eE][+-][0-9]{1,2})?")
 MOST_SPELLINGS = 8 * limits.MAX_CLASSES
-CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
+# A printed list of one class, such as `['cat']` or `tensor([3])`.
+LIST_OF_ONE = re.compile(
+    r"""(?:\w+\()?\[(?:np\.\w+\()?(?:'([^'\\]+)'|"([^"\\]+)"|(-?[\d.]+|True|False))\)?\]\)?"""
+)
+IDLE_MARKS = re.compile(r"""[\s_'"\[\]\u200b\ufeff]|(?<=[^\W\d])-(?=[^\W\d])|[.,;]\Z""")
 
 
-def class_name(value: object) -> str:
-    """The name by which a class is known: `3`, `3.0` and `"3"` are all `"3"`."""
-    if is_blank(value) or (isinstance(value, float) and not math.isfinite(value)):
-        raise BadCell("the class is missing. Fill it in, or remove the row. Keep one header row.")
-    if isinstance(value, list | tuple | dict | bytes):
-        raise BadCell(f"{quoted(value)} is not a class. Give one name or number.")
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    if len(text) > limits.MAX_NAME_LENGTH:
-        limit = f"the limit of {limits.MAX_NAME_LENGTH} characters"
-        raise BadCell(f"the class {quoted(text)} is longer than {limit}. Shorten it.")
-    return _normalised(text)
-
-
-@lru_cache(maxsize=MOST_SPELLINGS)
-def _normalised(text: str) -> str:
-    text = unicodedata.normalize("NFC", SCALAR.sub(r"\1", text.strip()))
-    if CONTROL_CHARACTER.search(text):
-        raise BadCell(f"the class {quoted(text)} holds a control character. Remove it.")
-    if NUMBER.fullmatch(text) and (number := Decimal(text)) == int(number):
-        return str(int(number))
-    # Python, JSON and Excel each spell booleans in their own case.
-    return text.lower() if text.lower() in ("true", "false") else text
-
-
-def name_if_class(value: object) -> str | None:
+def name_in(cell: object) -> str:
+    """The name of the class in a cell. A list of one class stands for that class."""
+    if type(cell) is list and len(cell) == 1:
+        cell = cell[0]
+    elif type(cell) is str and "[" in cell[:9] and (item := LIST_OF_ONE.fullmatch(cell.strip())):
+        cell = item[1] or item[2] or item[3]
     try:
-        return class_name(value)
+        return class_name(cell)
+    except NotAClass as error:
+        raise BadCell(str(error)) from None
+
+
+def name_if_class(cell: object) -> str | None:
+    try:
+        return name_in(cell)
     except BadCell:
         return None
 
 
-def is_number(name: str) -> bool:
-    return NUMBER.fullmatch(name) is not None
-
-
-def in_natural_order(names: Iterable[str]) -> list[str]:
-    return sorted(names, key=lambda n: (float(n) if is_number(n) else math.inf, n.lower(), n))
+@lru_cache(maxsize=MOST_SPELLINGS)
+def loosely(name: str) -> str:
+    """What stray spellings of a name share. Handwriting has both `a` and `A`, so those differ."""
+    if is_number(name := unicodedata.normalize("NFKC", name)):
+        return str(float(name)) if "." in name else name
+    return name if len(name) == 1 else IDLE_MARKS.sub("", name.casefold()) or name
 
 
 def unordered(column: str) -> InvalidInput:
     problem = f"{quoted(column)} has a value for each class but does not say which is which."
-    fix = "A rare class may be missing from the labels: list the names in their order in `classes`."
+    fix = "A rare class may be missing from the labels: list the names in their order (`classes`)."
     return InvalidInput(f"{problem} {fix}", "classes")
 
 
 class Classes:
     """The classes met so far, each with an index that never changes."""
 
-    def __init__(self, declared: Sequence[Any] | None = None) -> None:
+    def __init__(self, declared: Sequence[Any] | None = None, known: Collection[str] = ()) -> None:
+        self.known = known
+        """The labels of the sample, which may not all have been met yet."""
         self._indices: dict[str, int] = {}
         self._by_value: dict[object, int] = {}
         """The cells met so far as they were written, to spare normalising them again."""
-        self.source = self.assumed = ""
-        """What has named every class, if anything; and the column taken to go from 0 up."""
+        self._by_spelling: dict[str, str] = {}
+        self.source = ""
+        """What has named every class, if anything."""
+        self.assumed = ""
+        """The column whose values are taken to be for the classes from 0 up."""
         self.look_like_lists = False
         """Whether some class has a name such as `[0, 5]`."""
         if declared is not None:
@@ -87,7 +81,8 @@ class Classes:
         return len(self._indices)
 
     def __contains__(self, value: object) -> bool:
-        return value in self._indices or name_if_class(value) in self._indices
+        name = value if value in self._indices else name_if_class(value)
+        return name in self._indices or name in self.known
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -114,20 +109,21 @@ class Classes:
             if not indices:
                 raise BadCell("the list is empty. Name every class.")
         except BadCell as fault:
-            raise InvalidInput(f"In `{source}`, {fault}", source) from None
+            raise InvalidInput(f"In {quoted(source)}, {fault}", source) from None
         self.source = self.source or (source if complete else "")
         return list(indices)
 
     def index(self, value: object) -> int:
         if isinstance(value, str) and value in self._by_value:
             return self._by_value[value]
-        if (name := class_name(value)) not in self._indices:
+        if (name := name_in(value)) not in self._indices:
             if self.source:
                 raise BadCell(self._unknown(name))
             if len(self) == limits.MAX_CLASSES:
                 problem = f"is one class more than the limit of {limits.MAX_CLASSES:,}"
                 raise BadCell(f"{quoted(name)} {problem}. Merge rare ones, if these are classes.")
             self._indices[name] = len(self)
+            self._by_spelling.setdefault(loosely(name), name)
             self.look_like_lists |= name.startswith("[")
         if type(value) in (str, int, float) and len(self._by_value) < MOST_SPELLINGS:
             self._by_value[value] = self._indices[name]
@@ -139,10 +135,24 @@ class Classes:
         indices, codes = column.converted(self.index)
         return np.array(indices, dtype=np.intp)[codes]
 
+    def spelled_as(self, token: object) -> str | None:
+        """The class that a token spells, however loosely. None if it can be no class."""
+        if (name := name_if_class(token)) is None or name in self._indices:
+            return name
+        return self._by_spelling.get(loosely(name), None if self.declared else name)
+
+    def placed(self, table: Floats, indices: list[int], missing: float) -> Floats:
+        """Move each column to its class's index. Other classes get `missing`."""
+        if indices == list(range(len(self))):
+            return table
+        wider = np.full((len(table), len(self)), missing)
+        wider[:, indices] = table
+        return wider
+
     def _unknown(self, name: str) -> str:
-        problem = f"{quoted(name)} is not among the classes in `{self.source}`"
+        problem = f"{quoted(name)} is not among the classes in {quoted(self.source)}"
         if name.isdecimal() and int(name) <= len(self):
             fix = "If it is a column index, replace indices with classes, as `classes_[i]` does."
         else:
-            fix = "Correct it (an empty set is a blank cell), or list every class in `classes`."
+            fix = "Correct it (an empty set is a blank cell), or list every class (`classes`)."
         return f"{problem} ({listed(self.names)}). {fix}"

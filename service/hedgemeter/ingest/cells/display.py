@@ -41,7 +41,7 @@ class Displays:
         for row in np.flatnonzero(widths > limits.MAX_DISPLAY_BYTES // WIDEST_ESCAPE).tolist():
             if len(self.build(np.array([row]))[0]) > limits.MAX_DISPLAY_BYTES:
                 limit = f"the limit of {limits.in_units(limits.MAX_DISPLAY_BYTES)} for an instance"
-                fix = "Shorten the text, link to the image, or leave columns out with `ignore`."
+                fix = "Shorten the text, link to the image, or leave columns out (`ignore`)."
                 raise BadCell(f"there is more to display than {limit}. {fix}", row)
 
     def build(self, rows: Ints) -> list[bytes]:
@@ -75,7 +75,7 @@ def _check_images(urls: Any) -> None:
     for position, url in enumerate(urls if any(urls) else ()):
         if not is_blank(url) and not (isinstance(url, str) and IMAGE_URL.match(url)):
             problem = f"the image {quoted(url)} is not an `https:` or `data:image/` URL."
-            raise BadCell(f"{problem} Change it, or leave the column out with `ignore`.", position)
+            raise BadCell(f"{problem} Change it, or leave the column out (`ignore`).", position)
 
 
 def _is_too_deep(values: Any) -> bool:

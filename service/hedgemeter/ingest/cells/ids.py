@@ -39,7 +39,9 @@ class Ids:
         later = int(np.setdiff1d(np.arange(len(hashes)), firsts)[0])
         first, from_end = int(np.argmax(hashes == hashes[later])), len(hashes) - later
         name = f" {quoted(self._latest[-from_end])}" if from_end <= len(self._latest) else ""
-        fix = "Give each instance one row. If these are no ids, number the rows with `id=`."
+        fix = (
+            "Give each instance one row. If these are no ids, give the column another role (`id=`)."
+        )
         raise in_row(later + 1, f"the id{name} is also that of row {first + 1}. {fix}", self._name)
 
 

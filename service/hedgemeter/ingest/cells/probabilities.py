@@ -1,4 +1,7 @@
-"""Class scores, from each shape that they come in to an (n, K) table of probabilities."""
+"""Class scores, from each shape that they come in to an (n, K) table.
+
+A class that a row leaves out gets `missing`: 0 among probabilities, and -inf among logarithms.
+"""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -15,12 +18,12 @@ from hedgemeter.ingest.faults import BadCell, quoted, within
 from hedgemeter.ingest.table import Column, Table, is_blank, owner
 
 
-def from_columns(table: Table, names: Sequence[str]) -> Floats:
+def from_columns(table: Table, names: Sequence[str], missing: float | None = None) -> Floats:
     """Read a column for each class."""
     by_class = np.empty((len(names), table.size))
     for at, name in enumerate(names):
         with within(column=name):
-            by_class[at] = _numbers(table[name])
+            by_class[at] = _numbers(table[name], missing)
     return np.ascontiguousarray(by_class.T)
 
 
@@ -32,10 +35,13 @@ def from_lists(column: Column, width: int) -> Floats:
 
 
 def from_objects(column: Column, classes: Classes, missing: float) -> Floats:
-    """Read cells such as `{"opel": 0.6, "saab": 0.4}`. Classes left out get `missing`."""
+    """Read cells such as `{"opel": 0.6, "saab": 0.4}`."""
     cells = column.cells
-    if set(map(type, cells)) != {dict} or NoneType in map(type, chain(*map(dict.values, cells))):
+    is_plain = set(map(type, cells)) == {dict} and structured(cells[0]) is cells[0]
+    if not is_plain or NoneType in map(type, chain(*map(dict.values, cells))):
         cells = column.each(_scores_by_class)
+    if missing < 0:
+        cells = Column(cells).each(lambda cell: _by_token(cell, classes))
     names, scores = Column(list(map(list, cells))), Column([[*cell.values()] for cell in cells])
     return from_two_lists(names, scores, classes, missing)
 
@@ -51,25 +57,9 @@ def from_two_lists(names: Column, scores: Column, classes: Classes, missing: flo
     return table
 
 
-def softmax(logits: Floats) -> Floats:
-    with np.errstate(invalid="ignore"):  # An infinite logit gives NaN, which is reported by row.
-        powers: Floats = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-np.inf))
-    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
-
-
-def placed(table: Floats, indices: list[int], width: int) -> Floats:
-    """Move each column to its class's index, if there are `indices`. Other classes get 0."""
-    if indices in ([], list(range(width))):
-        return table
-    wider = np.zeros((len(table), width))
-    wider[:, indices] = table
-    return wider
-
-
-def checked(table: Floats, columns: Sequence[str] = (), advice: str = "") -> Floats:
-    if fault := find_fault(table):
-        column = columns[fault.column] if len(columns) > 1 and fault.column is not None else None
-        raise BadCell(fault.problem + advice, fault.row, column)
+def checked(table: Floats, truncated: bool = False, advice: str = "") -> Floats:
+    if fault := find_fault(table, truncated):
+        raise BadCell(fault.problem + advice, fault.row)
     return table
 
 
@@ -80,9 +70,22 @@ def _scores_by_class(cell: object) -> dict[object, object]:
     return given(scores)
 
 
-def _numbers(column: Column) -> Floats:
-    if (missing := np.isnan(values := column.numbers())).any():
-        cell = column.cells[position := int(np.argmax(missing))]
-        what = "an empty value" if is_blank(cell) else quoted(cell)
-        raise BadCell(f"{what} {NOT_A_NUMBER}", position)
+def _by_token(logs: dict[object, object], classes: Classes) -> dict[object, object]:
+    """A language model spells one class as several tokens, and lists tokens that are no class."""
+    merged: dict[object, object] = {}
+    for token, value in logs.items():
+        if (name := classes.spelled_as(token)) in merged:
+            merged[name] = float(np.logaddexp(*_numbers(Column([merged[name], value]))))
+        elif name is not None:
+            merged[name] = value
+    return merged
+
+
+def _numbers(column: Column, missing: float | None = None) -> Floats:
+    if (gaps := np.isnan(values := column.numbers())).any():
+        for position in np.flatnonzero(gaps).tolist():
+            if not (blank := is_blank(cell := column.cells[position])) or missing is None:
+                what = "an empty value" if blank else quoted(cell)
+                raise BadCell(f"{what} {NOT_A_NUMBER}", position)
+        return np.nan_to_num(values, nan=missing or 0, neginf=-np.inf, posinf=np.inf)
     return values

@@ -5,14 +5,13 @@ Every pattern here is possessive or bounded, so parsing takes time in proportion
 """
 
 import re
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import msgspec
 
-from hedgemeter.ingest.cells.classes import is_number, name_if_class
+from hedgemeter.class_names import is_number
 from hedgemeter.ingest.faults import BadCell, quoted
 
 EMPTY = {"", "∅", "character(0)", "integer(0)"}
@@ -31,42 +30,11 @@ ITEM = re.compile(rf"(?:{_ITEM})(?:\s*+,\s*+|\s++|\Z)", re.DOTALL)
 ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)", re.DOTALL)
 ESCAPED = dict(zip("bfnrt\\'\"/", "\b\f\n\r\t\\'\"/", strict=True))
 # What people and programs put between the classes of a set. Names hold these too.
-JOINT = re.compile(r",?\s++(?:or|OR|and|-)\s++|\s*+[;,/+&:]\s*+|(?<=\w)[_-]|\s++")
-LONGEST_JOINED, MOST_JOINED = 2000, 100
-RANGE = re.compile(r"(\d{1,3})([:-])(\d{1,3})")
-NO_JOINTS = re.compile(rf"""['"(]|\S*[(|]|{RANGE.pattern}\Z""")
-
-
-class Notation(NamedTuple):
-    """How a column writes sets without brackets."""
-
-    joints: re.Pattern[str] | None = None
-    has_ranges: bool = False
-    """Whether `1:3` has three classes, as it does for R."""
-
-    @classmethod
-    def of(cls, cells: Sequence[Any], known: Collection[str]) -> Self:
-        """A mark joins classes if no class has it, and it is seen to stand between known ones."""
-        texts = {c.strip("[]{} "): 1 for c in cells if type(c) is str and len(c) < LONGEST_JOINED}
-        joined = (t for t in texts if t not in known and JOINT.search(t) and not NO_JOINTS.match(t))
-        joints, parts, taken = set(), [], None
-        for text in islice(joined, MOST_JOINED):
-            taken = taken or {"|", *(m.strip() for name in known for m in JOINT.findall(name))}
-            if marks := {mark for mark in JOINT.findall(text) if mark.strip() not in taken}:
-                parts += (found := [name_if_class(p) in known for p in _any_of(marks).split(text)])
-                joints |= marks if all(found) else set()
-        # `0,25` is a number, though 0 is a class.
-        enough = joints and sum(parts) >= len(parts) * (0.75 if all(map(is_number, known)) else 0.3)
-        return cls(_any_of(joints) if enough else None, any(t.startswith("c(") for t in texts))
-
-
-PLAIN = Notation()
-
-
-def _any_of(joints: Collection[str]) -> re.Pattern[str]:
-    marks = {mark if mark.strip(", ").isalpha() else mark.strip() or " " for mark in joints}
-    choices = (r"(?<=\w) ?-" if m == "-" else re.escape(m) for m in sorted(marks, key=len)[::-1])
-    return re.compile(rf"(?:{'|'.join(choices)})\s*+")
+JOINT = re.compile(r",?\s++(?:or|OR|and|-)\s++|\s*+[;,/+&:\u2013]\s*+|(?<=\w)[_-]|\s++")
+# Each splits a cell in turn. The first two rarely stand in a name, so not every part must be known.
+SEPARATORS = r"[;,]\s*+", r",?\s++(?:or|OR|and)\s++|[;,/+&]\s*+", "/", r"\s++", JOINT.pattern
+LONGEST_JOINED = 2000
+R_RANGE = re.compile(r"(\d{1,3}):(\d{1,3})")
 
 
 def parse_plain_lists(cells: Sequence[Any]) -> list[list[str | int]] | None:
@@ -76,17 +44,17 @@ def parse_plain_lists(cells: Sequence[Any]) -> list[list[str | int]] | None:
     return msgspec.json.decode(f"[{','.join(cells)}]".replace("'", '"'), type=list)
 
 
-def parse_set(text: str, known: Container[str] = (), notation: Notation = PLAIN) -> list[str]:
+def parse_set(text: str, known: Container[str] = ()) -> list[str]:
     """The classes in a cell. `known` classes settle whether `a, b` is one class or two."""
     if (text := text.strip()) in EMPTY:
         return []
     if text in known:
         return [text]
     if not (inner := bracketed(text)):
-        return _typed_items(text, known, notation) if inner is None else []
+        return _typed_items(text, known) if inner is None else []
     if inner in known and inner[0] not in "'\"":
         return [inner]
-    items = _printed(inner) if PUNCTUATION.search(inner) else _plain_items(inner, known, notation)
+    items = _printed(inner) if PUNCTUATION.search(inner) else _plain_items(inner, known)
     if "..." in items and "..." not in known:
         raise BadCell("numpy has left out part of this cell. Save arrays with `.tolist()`.")
     return items
@@ -118,29 +86,27 @@ def _printed(inner: str) -> list[str]:
     return items
 
 
-def _plain_items(inner: str, known: Container[str], notation: Notation) -> list[str]:
+def _plain_items(inner: str, known: Container[str]) -> list[str]:
     """Between brackets and without quotes: `1, 2`, `1 2` or `sea lion, seal`."""
     if "," in inner:
         return [item.strip() for item in inner.removesuffix(",").split(",")]
     if all(is_number(word) or word in ("True", "False", "...") for word in inner.split()):
         return inner.split()
-    return _typed_items(inner, known, notation)
+    return _typed_items(inner, known)
 
 
-def _typed_items(text: str, known: Container[str], notation: Notation) -> list[str]:
+def _typed_items(text: str, known: Container[str]) -> list[str]:
     if "|" in text:
         return text.split("|")
-    if notation.joints and len(parts := notation.joints.split(text)) > 1:
-        return parts[:-1] if not parts[-1] else parts
-    if (ends := RANGE.fullmatch(text)) and (notation.has_ranges or ends[1] in known):
-        first, last = int(ends[1]), int(ends[3])
-        if abs(last - first) == 1 or (notation.has_ranges and ends[2] == ":"):
-            return list(map(str, range(first, last + 1) or range(first, last - 1, -1)))
-    # Names hold these too, so they separate only where that leaves nothing but known classes.
-    for separator in (";", ",", None):
-        if len(parts := text.split(separator)) > 1 and all(part in known for part in parts):
-            return parts
-    return [text]
+    if ends := R_RANGE.fullmatch(text):
+        first, last = int(ends[1]), int(ends[2])
+        return list(map(str, range(first, last + 1) or range(first, last - 1, -1)))
+    if len(text) > LONGEST_JOINED or not JOINT.search(text):
+        return [text]
+    splits = [re.split(separator, text.rstrip(";,")) for separator in SEPARATORS]
+    shares = [sum(part in known for part in parts) / len(parts) for parts in splits]
+    best = shares.index(1) if 1 in shares else int(shares[1] > shares[0])
+    return splits[best] if shares[best] >= 0.5 else [text]
 
 
 def _unescaped(text: str) -> str:

@@ -1,4 +1,4 @@
-"""A model's column, of sets or of masks, to checked `Sets`."""
+"""A model's column, of sets, ranges or masks, to checked `Sets`."""
 
 import re
 from collections.abc import Container, Sequence
@@ -8,39 +8,44 @@ from typing import Any
 import numpy as np
 
 from hedgemeter.elicitation.data.predictions import Floats, Ints, Sets
-from hedgemeter.ingest.cells.classes import Classes
-from hedgemeter.ingest.cells.set_text import PLAIN, Notation, parse_plain_lists, parse_set
+from hedgemeter.ingest.cells.classes import Classes, name_in
+from hedgemeter.ingest.cells.set_text import parse_plain_lists, parse_set
 from hedgemeter.ingest.cells.structures import members, structured
 from hedgemeter.ingest.faults import BadCell, quoted, within
 from hedgemeter.ingest.table import Column, Table, is_blank, owner
 
 # A row of MAPIE's mask, printed: a list of flags for each class.
 NESTED = re.compile(r"\[(?:\s*+\[(?:True|False|[01.,\s])++\],?)++\]")
-QUOTING = re.compile(r"""[\[{(](?:['"]|np\.).*|\[\]|\(\)|set\(\)""", re.DOTALL)
 INNER = re.compile(r"\[[^\[\]]*+\]")
-NUMBERS = Notation(re.compile(r"[;\s]++|,\s*+"))
+BETWEEN_NUMBERS = re.compile(r"[;\s]++|,\s*+")
 PADDING = ("NA", "NaN", "nan", "None", "null", "-", "-1", "-1.0")
 
 
-def items_of(cell: Any, known: Container[str] = (), notation: Notation = PLAIN) -> list[Any]:
+def items_of(cell: Any, known: Container[str] = ()) -> list[Any]:
     """What a cell lists. A class on its own is a set of one."""
     if cell is None:
         raise BadCell("the value is missing. Every row needs one; an empty set is written `[]`.")
     if isinstance(cell, str) and cell.startswith("[[") and NESTED.fullmatch(cell):
         return [parse_set(inner) for inner in INNER.findall(cell)]
     if isinstance(cell := structured(cell), str):
-        return parse_set(cell, known, notation)
+        return parse_set(cell, known)
     return members(cell) if isinstance(cell, dict) else cell if isinstance(cell, list) else [cell]
 
 
-def read_sets(column: Column, classes: Classes, notation: Notation = PLAIN) -> Sets:
+def numbers_in(cell: Any) -> list[Any]:
+    """What a cell lists, where that is numbers, which need no brackets: `0.6, 0.4`."""
+    items = items_of(cell)
+    return BETWEEN_NUMBERS.split(items[0]) if len(items) == 1 and type(items[0]) is str else items
+
+
+def read_sets(column: Column, classes: Classes) -> Sets:
     if (lists := column.flattened()) and not isinstance(lists[1].first(), dict | list):
         return _indexed(*lists, classes)
     # A column has few different cells, so each is parsed once and its result copied.
     values, codes = column.distinct()
     with within(lambda code: int(np.argmax(codes == code))):
         parsed = None if classes.look_like_lists else parse_plain_lists(values)
-        parsed = parsed or Column(values).each(partial(items_of, known=classes, notation=notation))
+        parsed = parsed or Column(values).each(partial(items_of, known=classes))
         distinct = _indexed(*Column.end_to_end(parsed), classes)
     sizes = distinct.sizes[codes]
     shifts = np.cumsum(distinct.sizes)[codes] - np.cumsum(sizes)
@@ -49,9 +54,23 @@ def read_sets(column: Column, classes: Classes, notation: Notation = PLAIN) -> S
 
 def read_ranked(table: Table, names: Sequence[str], classes: Classes, known: set[str]) -> Sets:
     """Read a column for each place in the set. A smaller set leaves its last places blank."""
-    rows = zip(*(table[name].cells for name in names), strict=True)
-    sets = [[cell for cell in row if not is_padding(cell, known)] for row in rows]
+    sets = [[c for c in row if not is_padding(c, known)] for row in table.zipped(names).cells]
     return _indexed(*Column.end_to_end(sets), classes)
+
+
+def read_ranges(column: Column, classes: Classes, order: Sequence[str]) -> Sets:
+    """Read cells that give the lowest and the highest class of a set."""
+
+    def between(cell: Any) -> Sequence[str]:
+        ends = [name_in(end) for end in items_of(cell, classes)]
+        places = [order.index(end) for end in ends if end in order]
+        if len(ends) > 2 or len(places) < len(ends) or places != sorted(places):
+            fix = "Give the lower end first, and list every class (`classes`)."
+            raise BadCell(f"{quoted(cell)} is not a range of known classes. {fix}")
+        return list(order[places[0] : places[-1] + 1] if places else ())
+
+    ranges, codes = column.converted(between)
+    return read_sets(Column([ranges[code] for code in codes.tolist()]), classes)
 
 
 def is_padding(cell: object, known: Container[str]) -> bool:
@@ -64,7 +83,7 @@ def _indexed(sizes: Ints, items: Column, classes: Classes) -> Sets:
     pairs = np.sort(np.repeat(np.arange(len(sizes)), sizes) * len(classes) + indices)
     if (repeated := pairs[1:][pairs[1:] == pairs[:-1]]).size:
         row, member = divmod(int(repeated[0]), len(classes))
-        fix = "List each class once; a mask of 0 and 1 goes under `masks`, with `classes`."
+        fix = "List each class once; a mask has a 0 or 1 for every class, in every row."
         raise BadCell(f"the set has {quoted(classes.names[member])} twice. {fix}", row)
     return Sets(sizes, indices)
 
@@ -73,7 +92,7 @@ def vectors(column: Column) -> tuple[Ints, Column]:
     """The lengths of cells that each list some numbers, and the numbers end to end."""
     if lists := column.flattened():
         return lists
-    parsed, codes = column.converted(partial(items_of, notation=NUMBERS))
+    parsed, codes = column.converted(numbers_in)
     return Column.end_to_end([parsed[code] for code in codes.tolist()])
 
 
@@ -98,7 +117,9 @@ def read_masks(column: Column, indices: Sequence[int], levels: int) -> list[Sets
 def from_flags(flags: Floats, indices: Sequence[int]) -> Sets:
     """Read (n, K) zeros and ones, whose columns are the classes at `indices`."""
     if (wrong := (flags != 0) & (flags != 1)).any():
-        problem = "a mask holds only true and false, or 1 and 0. Scores go under `probabilities`."
+        problem = (
+            "a mask holds only true and false, or 1 and 0. Mark scores as such (`probabilities`)."
+        )
         raise BadCell(problem, int(np.argmax(wrong.any(axis=1))))
     sets = Sets.from_mask(flags == 1)
     return Sets(sets.sizes, np.asarray(indices)[sets.members])

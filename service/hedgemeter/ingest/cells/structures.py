@@ -12,7 +12,9 @@ from hedgemeter.ingest.faults import BadCell, quoted
 PRINTED = re.compile(r"""\[?\{(?:'[^']*+'|"[^"]*+"|[\w.()']++):|\[[(\[][^,]++, ?[^,.]*+\.\d""")
 WRAPPED = re.compile(r"(?:np\.\w++|tensor)\(([^()]*+)\)")
 JSON_CONSTANT = re.compile(r"(?<=:)\s?(true|false|null)\b")
-SCORE = re.compile("score|prob|conf|^p$|value")
+SCORE_KEY = re.compile(r"\w*(score|prob|conf)\w*|logit|p|value")
+CLASS_KEY = re.compile(r"label|name|token|class|intent|category")
+LONGEST_RECORD = 8
 SPARK_KEYS = {"type", "size", "indices", "values"}
 
 
@@ -27,7 +29,7 @@ def structured(cell: Any) -> Any:
             given = dict(zip(cell["indices"], cell["values"], strict=False))
             return [given.get(at, 0.0) for at in range(min(cell["size"], limits.MAX_CLASSES + 1))]
     # A pipeline gives one record, a list of them, or that list inside another.
-    items = [cell] if isinstance(cell, dict) and "label" in cell else cell
+    items = [cell] if isinstance(cell, dict) else cell
     if type(items) is list and len(items) == 1 and type(items[0]) is list:
         items = items if _pair(items[0]) else items[0]
     if type(items) is list and items and _pair(items[0]) and all(pairs := [*map(_pair, items)]):
@@ -48,9 +50,13 @@ def members(scores: dict[Any, Any]) -> list[Any]:
 
 def _pair(item: Any) -> tuple[Any, float] | None:
     """The class and the score in `{"label": "a", "score": 0.6}` or `("a", 0.6)`."""
-    if isinstance(item, dict):
-        item = [item[key] for key in sorted(item, key=lambda k: bool(SCORE.search(str(k))))]
-        item = [item[0], float(item[1])] if len(item) == 2 and item[1] in (0, 1) else item
+    if isinstance(item, dict) and len(item) <= LONGEST_RECORD:
+        keys = [key for key in item if SCORE_KEY.fullmatch(str(key))]
+        others = [key for key in item if key not in keys]
+        named = [key for key in others if CLASS_KEY.fullmatch(str(key))]
+        named = named or [key for key in others if len(item) == 2 and type(item[key]) is str]
+        if keys and named and type(item[keys[0]]) in (int, float):
+            item = item[named[0]], float(item[keys[0]])
     if isinstance(item, list | tuple) and len(item) == 2 and type(item[0]) in (str, int):
         return (item[0], item[1]) if isinstance(item[1], float) else None
     return None

@@ -1,29 +1,28 @@
 """Checks that the labels and the predictions speak of the same classes, over all the rows."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress
 
 import numpy as np
 
-from hedgemeter.elicitation.data.dataset import Notice
+from hedgemeter.class_names import is_number
 from hedgemeter.elicitation.data.predictions import Chunk, Ints, Sets
 from hedgemeter.errors import InvalidInput
-from hedgemeter.ingest.cells.classes import is_number
-from hedgemeter.ingest.cells.set_text import JOINT
+from hedgemeter.ingest.cells.classes import loosely
+from hedgemeter.ingest.cells.set_text import JOINT, parse_set
 from hedgemeter.ingest.faults import TWO_HEADERS, as_list, in_row, listed, quoted
 from hedgemeter.ingest.layout import names
-from hedgemeter.ingest.layout.planner import Layout
+from hedgemeter.ingest.layout.roles import Layout
+from hedgemeter.schemas.datasets import Notice
 
 FEW_ROWS, OFTEN, BY_CHANCE = 10, 5, 3
-NO_CLASS = "does not look like a class. Correct or remove the row"
 NO_SET = "Write several classes as `a|b`, and leave the cell blank for an empty set"
-NO_EVIDENCE = "is never a label, and may stand for several classes or for none"
-LIST = re.compile(r"\[(['\"].*|[0-9.]+|np\..*|[01.]+(,? [01.]+)+)\]")
+NEVER_A_LABEL = f"is never a label, and may stand for several classes or for none. {NO_SET}"
 PLACEHOLDER = re.compile(r"None|(?i:nan|n/?a|<na>|null|-?inf(inity)?|totals?|[-?]|#[a-z/0!?]+)")
 HEDGE = re.compile(r"(?i)-1|both|all|any|n?either|none|empty|abstain|reject|un(sure|certain|known)")
+LIST = re.compile(r"\[(['\"].*|np\..*|[01.]+(,? [01.]+)+)\]")
+SCORED = "probabilities"
 
 
 class ClassUsage:
@@ -31,7 +30,8 @@ class ClassUsage:
 
     def __init__(self, layout: Layout) -> None:
         self._layout, self._rows = layout, 0
-        self._notations = {m.names[0]: m.notation for m in layout.models if m.notation}
+        self._typed = {m.names[0] for m in layout.models if layout.evidence[m.columns[0]].is_typed}
+        """The models in whose cells no quotes or lists say where a class ends."""
         self._labels: dict[str, int] = {}
         self._label_counts: Counter[str] = Counter()
         self._predicted: defaultdict[str, dict[str, int]] = defaultdict(dict)
@@ -53,20 +53,21 @@ class ClassUsage:
                 self._among_others |= _counts(sets.members[~alone], classes).keys() - {"-1"}
             if not (np.array_equal(sets.members, chunk.labels) and sets.sizes.all()):
                 self._perfect.pop(model, None)
-        if chunk.probabilities is not None:
-            scored = compress(classes, chunk.probabilities.max(axis=0).tolist())
-            self._predicted["probabilities"] |= dict.fromkeys(scored, 1)
+        if chunk.probabilities is not None and len(self._predicted[SCORED]) < len(classes):
+            rows = (chunk.probabilities > 0).argmax(axis=0).tolist()
+            for index in np.flatnonzero(chunk.probabilities.any(axis=0)).tolist():
+                self._predicted[SCORED].setdefault(classes[index], first_row + rows[index])
 
-    def check(self, declared: bool) -> Iterator[Notice]:
-        """Refuse or warn. Where the caller has `declared` the classes, each is taken for one."""
-        if not declared:
+    def check(self) -> Iterator[Notice]:
+        """Refuse or warn. Where the caller has listed the classes, each is taken for one."""
+        if not self._layout.classes.declared:
             self._check_shared()
-            yield from self._check_one_sided()
-            self._check_labels()
+            self._check_names()
+            yield from self._check_unlabelled()
         for model, columns in self._perfect.items() if self._rows >= OFTEN else ():
             problem = f"{quoted(model)} equals the label in every row, so it may be a copy of it."
-            if not (self._layout.hints.models or names.mentions_model(columns[0])):
-                fix = f"Say `ignore={as_list(columns)}`, or else list it in `models`."
+            if not (self._layout.is_chosen(columns[0]) or names.mentions_model(columns[0])):
+                fix = f"Leave it out (`ignore={as_list(columns)}`), or make it a model (`models`)."
                 raise InvalidInput(f"{problem} {fix}", model)
             yield Notice("always_right", problem, model)
 
@@ -75,98 +76,87 @@ class ClassUsage:
         for model, rows in self._predicted.items():
             indices = all(map(str.isdecimal, rows)) or all(map(str.isdecimal, labels))
             plain = indices or (self._rows >= FEW_ROWS and len(labels) > 1)
-            if plain and rows and labels.keys().isdisjoint(rows):
+            if plain and rows and {*map(loosely, labels)}.isdisjoint(map(loosely, rows)):
                 problem = f"{listed(rows, 3)} shares no class with the labels, {listed(labels, 3)}"
                 fix = "Replace column indices, as `classes_[i]` does" if indices else NO_SET
-                raise in_row(min(rows.values()), f"{problem}. {fix}, or `ignore` this.", model)
+                other = "or leave the column out (`ignore`)"
+                raise in_row(min(rows.values()), f"{problem}. {fix}, {other}.", model)
 
-    def _check_one_sided(self) -> Iterator[Notice]:
-        labels, predicted = set(self._labels), set().union(*self._predicted.values())
-        name_check, scored = _NameCheck(labels, predicted), self._predicted.pop("probabilities", {})
-        joints = [notation.joints for notation in self._notations.values() if notation.joints]
-        for name in [name for name in self._labels if name not in predicted]:
-            doubt = name_check.about(name, False, not labels.isdisjoint(predicted))
-            if any(joint.search(name) for joint in joints):
-                doubt = f"holds what separates the classes of a set. {NO_SET}"
-            if doubt:
-                raise _doubt(self._labels[name], self._layout.label, name, doubt)
-        # A class that only models use must be in a set with others, or be rare enough to miss.
-        # The labels that occur once tell how much is missed (Good-Turing).
-        vouched, once = self._among_others.union(scored), [*self._label_counts.values()].count(1)
-        expected = BY_CHANCE + 2 * once + self._rows / 500
-        for model, rows in self._predicted.items():
-            foreign = sorted(rows.keys() - labels, key=rows.__getitem__)
-            often = sum(self._alone[model][name] for name in {*foreign} - vouched) >= expected
-            for name in foreign:
-                unproven = (often and len(labels) > 1) or HEDGE.fullmatch(name)
-                doubt = name_check.about(name, model in self._notations, len(foreign) < len(rows))
-                if doubt := doubt or (NO_EVIDENCE if unproven and name not in vouched else None):
-                    raise _doubt(rows[name], model, name, f"{doubt}. {NO_SET}")
-            if foreign and not scored:
-                message = f"{quoted(model)} predicts {listed(foreign)}, which no label is."
-                yield Notice("never_a_label", f"{message} Check the spelling.", model)
+    def _check_names(self) -> None:
+        """Refuse a name that is no class, wherever it stands. The commonest are taken first."""
+        places = {n: (m, row) for m, rows in self._predicted.items() for n, row in rows.items()}
+        predicted = set(places)
+        places |= {name: (self._layout.label, row) for name, row in self._labels.items()}
+        numbered = 2 * sum(map(_is_numeric, places)) > len(places)
+        spellings: dict[str, str] = {}
+        for name in sorted(places, key=lambda n: (n not in predicted, -self._label_counts[n])):
+            (column, row), usual = places[name], spellings.setdefault(loosely(name), name)
+            is_shared = name in predicted and name in self._labels
+            if usual != name and not self._layout.classes.source:
+                name, usual = (usual, name) if usual not in self._labels else (name, usual)
+                doubt = f"differs from {quoted(usual)} only in case or form. Spell them alike"
+                raise _doubt(*places[name], name, doubt)
+            if not is_shared and (cause := self._as_a_set(name, column, predicted)):
+                raise _doubt(column, row, name, cause)
+            is_odd = PLACEHOLDER.fullmatch(name) or (numbered and not _is_numeric(name))
+            is_rare = not is_shared or self._label_counts[name] == 1
+            if name not in predicted and (name == column or (row == 1 and names.is_label(name))):
+                raise _doubt(column, row, name, f"looks like a second header. {TWO_HEADERS[:-1]}")
+            if is_odd and name not in self._labels and column != SCORED:
+                raise _doubt(column, row, name, NEVER_A_LABEL)
+            if (is_odd and is_rare) or self._is_total(name, row):
+                fix = "Correct it, or remove the row if it is a note or a row of totals"
+                raise _doubt(column, row, name, f"does not look like a class. {fix}")
 
-    def _check_labels(self) -> None:
-        column, counts = self._layout.label, self._label_counts
-        for name, row in self._labels.items():
-            heading = name == column or (row == 1 and names.is_label(name))
-            if heading and not any(name in predicted for predicted in self._predicted.values()):
-                raise _doubt(row, column, name, f"looks like a second header. {TWO_HEADERS[:-1]}")
-            if counts[name] == 1 and PLACEHOLDER.fullmatch(name):
-                raise _doubt(row, column, name, NO_CLASS)
-        if all(LIST.fullmatch(name) for name in self._labels):
-            raise _doubt(1, column, min(counts), "and the others look like lists. Give one class")
-        # Where classes are numbers, a spreadsheet's sum of the labels would pass for one.
-        last = max(self._labels, key=self._labels.__getitem__)
-        starts = {rows.get(last, self._rows) for rows in (self._labels, *self._predicted.values())}
-        is_new = starts == {self._rows} and self._rows > FEW_ROWS and all(map(is_number, counts))
-        if is_new and sum(float(name) * counts[name] for name in counts) == 2 * float(last):
-            raise _doubt(self._rows, column, last, "is the labels' sum. Remove the row of totals")
+    def _is_total(self, name: str, row: int) -> bool:
+        """Where classes are numbers, a spreadsheet's sum of the labels would pass for one."""
+        counts = self._label_counts
+        is_last = row == self._rows > FEW_ROWS and name in counts and all(map(is_number, counts))
+        return is_last and sum(float(each) * counts[each] for each in counts) == 2 * float(name)
 
-
-class _NameCheck:
-    """A check of whether a name that only the labels use, or only the models, is a class."""
-
-    def __init__(self, labels: set[str], predicted: set[str]) -> None:
-        self._labels, self._names = labels, labels | predicted
-        self._numbered = 2 * sum(map(_is_numeric, self._names)) > len(self._names)
-        self._marks = {mark.strip() for label in labels for mark in JOINT.findall(label)}
-        self._values = Counter(map(float, filter(is_number, self._names)))
-        self._by_spelling = {_loosely(name): name for name in sorted(labels & predicted)}
-
-    def about(self, name: str, bare: bool, related: bool) -> str | None:
-        """`bare` if it may be a set. A column that is not `related` shares no class at all."""
-        if bare and not _is_numeric(name) and self._is_set(name):
-            return "looks like a set of classes"
-        cuts = ({part.strip() for part in name.split(mark)} for mark in "|," if mark in name)
-        if any(parts <= self._names - self._labels for parts in cuts):
-            return "seems to be cut in parts in the sets. Quote their classes: `['a, b', 'c']`"
-        if PLACEHOLDER.fullmatch(name) or (self._numbered and not _is_numeric(name)):
-            return NO_CLASS
-        # `1.10` and `1.1` may be two codes, or one number in two formats.
-        if is_number(name) and "." in name and self._values[float(name)] > 1:
-            return "is a number that is written in several ways. Use one"
-        # Letters on their own are left alone: handwriting has both `a` and `A`.
-        is_letter = len(name) == 1 and name.isalpha()
-        if related and not is_letter and (twin := self._by_spelling.get(_loosely(name))):
-            return f"differs from {quoted(twin)} only in case or form. Spell them alike"
+    def _as_a_set(self, name: str, column: str, predicted: set[str]) -> str | None:
+        """Why a name that only the labels use, or only the models, seems to be several classes."""
+        labels = self._labels.keys()
+        if name in labels:
+            cuts = ({part.strip() for part in name.split(mark)} for mark in "|," if mark in name)
+            if LIST.fullmatch(name):
+                return "looks like a list. Give each row one true class"
+            if any(parts <= predicted - labels for parts in cuts):
+                return "seems to be cut in parts in the sets. Quote their classes: `['a, b', 'c']`"
+            if name not in self._layout.sample.known and len(parse_set(name, predicted)) > 1:
+                return f"holds what separates the classes of a set. {NO_SET}"
+        elif column in self._typed and not _is_numeric(name):
+            usual = {mark.strip() for mark in JOINT.findall("\0".join(labels))}
+            marks = [mark for mark in JOINT.findall(name) if mark.strip() not in usual]
+            starts = [name.removesuffix(end) for end in labels if end[1:] and name.endswith(end)]
+            has_two = any(start.startswith(tuple(labels)) for start in starts)
+            if has_two or any((predicted | labels).intersection(name.split(m)) for m in marks):
+                return f"looks like a set of classes. {NO_SET}"
         return None
 
-    def _is_set(self, name: str) -> bool:
-        """Whether it has a class beside a mark that no label has, or is two labels run together."""
-        marks = [mark for mark in JOINT.findall(name) if mark.strip() not in self._marks]
-        ends = [n for n in self._labels if len(n) > 1 and n != name and name.endswith(n)]
-        has_two = any(name.removesuffix(end).startswith(tuple(self._labels)) for end in ends)
-        return has_two or any(self._names.intersection(name.split(mark)) for mark in marks)
+    def _check_unlabelled(self) -> Iterator[Notice]:
+        """A class that only models use must be in a set with others, or be rare enough to miss."""
+        vouched = self._among_others.union(self._predicted.get(SCORED, ()))
+        # The labels that occur once tell how much is missed (Good-Turing).
+        expected = BY_CHANCE + 2 * [*self._label_counts.values()].count(1) + self._rows / 500
+        for model, rows in self._predicted.items():
+            foreign = sorted(rows.keys() - self._labels, key=rows.__getitem__)
+            unproven = [name for name in foreign if name not in vouched]
+            often = sum(self._alone[model][name] for name in unproven) >= expected
+            for name in unproven:
+                if (often and len(self._labels) > 1) or HEDGE.fullmatch(name):
+                    raise _doubt(model, rows[name], name, NEVER_A_LABEL)
+            if foreign and not self._layout.classes.source:
+                message = f"{quoted(model)} predicts {listed(foreign)}, which no label is."
+                fix = "Check the spelling, or list every class (`classes`)."
+                yield Notice(
+                    "never_a_label", f"{message} {fix}", None if model == SCORED else model
+                )
 
 
-def _doubt(row: int, column: str, name: str, doubt: str) -> InvalidInput:
-    fix = "If it is a class of its own, list every class in `classes`."
+def _doubt(column: str, row: int, name: str, doubt: str) -> InvalidInput:
+    fix = "If it is a class of its own, list every class (`classes`)."
     return in_row(row, f"{quoted(name)} {doubt}. {fix}", column)
-
-
-def _loosely(name: str) -> str:
-    return re.sub(r"[ _]", "", unicodedata.normalize("NFKC", name).casefold().rstrip("."))
 
 
 def _counts(indices: Ints, classes: Sequence[str]) -> dict[str, int]:

@@ -10,10 +10,14 @@ from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
 from hedgemeter.ingest.faults import listed
 from hedgemeter.ingest.layout import names
-from hedgemeter.ingest.layout.planner import Layout
+from hedgemeter.ingest.layout.roles import OPEN, Layout
 from hedgemeter.ingest.table import Column, Table
 
 MOST_SUSPECTS, ENOUGH_REPEATS, COMPARED = 4, 20, slice(500)
+METHOD = r"methods?|^models?( name| id)?$|algo\w*|classifier|estimator|variable|candidate"
+LEVEL = "alpha|eps|epsilon|significance|confidence|^level$|conf level"
+INSTANCE = "^ids?|instance|sample|example|row|item|index|idx|obs|unnamed"
+is_method, is_instance = names.has(METHOD, LEVEL), names.has(INSTANCE)
 
 
 class Repeats:
@@ -24,11 +28,11 @@ class Repeats:
         plain = [s for n, s in layout.evidence.items() if n not in layout.patterns and n != label]
         counts = {seen.name: len(seen.column.distinct()[0]) for seen in plain if not seen.has_lists}
         most = max(limits.MAX_MODELS, len(layout.evidence[layout.label].known))
-        keys = [n for n in counts if counts[n] > 1 and layout.roles.get(n, "model") != "model"]
-        self._keys = sorted(keys, key=names.mentions_instance, reverse=True)[:MOST_SUSPECTS]
+        keys = [n for n in counts if counts[n] > 1 and not self._holds_classes(n)]
+        self._keys = sorted(keys, key=is_instance, reverse=True)[:MOST_SUSPECTS]
         """The columns that may say which instance a row is about."""
         few = [name for name in counts if counts[name] <= min(most, first.size / 2)]
-        few.sort(key=lambda name: (layout.roles.get(name) == "model") - names.mentions_method(name))
+        few.sort(key=lambda name: (layout.roles.get(name) == "model") - is_method(name))
         self._few = few[:MOST_SUSPECTS]
         """Those that may tell an instance's rows apart."""
         self._constant = [name for name in self._few if len(first[name].distinct()[0]) == 1]
@@ -45,27 +49,31 @@ class Repeats:
                 if later.size >= ENOUGH_REPEATS:
                     self._constant.remove(name)
 
+    def _holds_classes(self, name: str) -> bool:
+        seen = self._layout.evidence[name]
+        return self._layout.roles[name] in ("model", OPEN) or set(seen.items) == seen.known
+
     def _check(self, table: Table) -> None:
         few, labels = self._few, table[self._layout.label].distinct()[1]
-        models = [name for name in few if self._layout.roles.get(name, "model") == "model"]
-        keys = [key for key in self._keys if few or names.mentions_instance(key)]
+        models = [name for name in few if self._holds_classes(name)]
+        keys = [key for key in self._keys if few or is_instance(key)]
         codes = {name: table[name].distinct()[1] for name in [*keys, *few]}
         keys = [key for key in keys if codes[key].max() > labels.max()]
         suspects = [(k, codes[k], [*combinations(few, 1), *combinations(few, 2)]) for k in keys]
         # Without a key, the n-th row of each method is the same instance. Sorted or cyclic labels
         # agree so under any column, so there it must be named and come in blocks or turns.
-        for name in [n for n in few if n not in models or names.mentions_method(n)]:
+        for name in [n for n in few if n not in models or is_method(n)]:
             places = _places(codes[name])
             own = labels[codes[name] == 0]
             cyclic = any((own[by:] == own[:-by]).all() for by in range(1, 25)[: len(own) // 2])
             mixed = _runs(own) > max(labels.max() + 1, 8) and not cyclic
             regular = any(_runs(each) == each.max() + 1 for each in (codes[name], places))
-            if (mixed or (regular and names.mentions_method(name))) and "fold" not in name:
+            if (mixed or (regular and is_method(name))) and "fold" not in name:
                 suspects.append(("", places, [(name,)]))
             # In any order, each method has each label equally often.
             places = _places(codes[name] * table.size + labels) * table.size + labels
             _, places, counts = np.unique(places, return_inverse=True, return_counts=True)
-            if names.mentions_method(name) and counts.min() > codes[name].max():
+            if is_method(name) and counts.min() > codes[name].max():
                 suspects.append(("", places, [(name,)]))
         for key, instances, choices in suspects:
             earlier = np.unique(instances, return_index=True)[1][instances]
@@ -75,7 +83,7 @@ class Repeats:
                 cells = np.column_stack([instances, *(codes[name] for name in by)])
                 if key not in by and len(np.unique(cells, axis=0)) == table.size:
                     self._judge(table, key, by, earlier.tolist())
-            if repeated and names.mentions_instance(key) and labels.any():
+            if repeated and is_instance(key) and labels.any():
                 columns = {**table.columns, "copy": Column(_places(instances).tolist())}
                 self._judge(Table(columns, table.size), key, ["copy"], earlier.tolist())
 
@@ -84,14 +92,15 @@ class Repeats:
         roles, hints, label = self._layout.roles, self._layout.hints, self._layout.label
         cells = {name: list(table[name].cells) for name in table.columns if name not in by}
         varying = [name for name in cells if cells[name] != [cells[name][at] for at in earlier]]
-        settling = key if key and roles.get(by[0], "model") == "model" else by[0]
-        is_plain = any(map(names.mentions_method, by)) and settling != key
-        has_features = "display" in map(roles.get, varying) and not names.mentions_instance(key)
+        settling = key if key and (by[0] == "copy" or self._holds_classes(by[0])) else by[0]
+        is_plain = any(map(is_method, by)) and settling != key
+        shown = [name for name in varying if roles.get(name) == "display"]
+        has_features = any(table[n].distinct()[1].max() > 1 for n in shown) and not is_instance(key)
         harmless = by == ["copy"] and "model" not in map(roles.get, varying)
         if not is_plain and (has_features or harmless or settling in hints.display + hints.ignore):
             return
         index = [key or "row", *(name for name in cells if name not in (key, *varying))][:20]
-        values = [name for name in varying if roles.get(name) not in ("id", "display")] or varying
+        values = [name for name in varying if roles.get(name) != "id"] or varying
         counted = f"copy=df.groupby({key!r})" if key else f"row=df.groupby({[by[0], label]})"
         start = "df" if key and by != ["copy"] else f"df.assign({counted}.cumcount())"
         recipe = f"df = {start}.pivot(index={index}, columns={list(by)}, values={values[:20]}); "
@@ -103,7 +112,9 @@ class Repeats:
             recipe = f"df = df.groupby({index})[{by[0]!r}].agg(list).reset_index()"
         problem = f"This is a long table: each instance is repeated, once for each {listed(by)}."
         fix = f"Give each one row{'' if key else ', by an id or in the order made'}: `{recipe}`."
-        other = "" if is_plain else f" If they are different instances, say `display={settling}`."
+        other = (
+            "" if is_plain else f" If they are different instances, show it (`display={settling}`)."
+        )
         raise InvalidInput(f"{problem} {fix}{other}", by[0])
 
 

@@ -75,12 +75,12 @@ def find_header(path: Path, hints: Hints) -> Header:
     """The row that names the label, under the separator that gives it the most columns."""
     separator = "\t" if hints.separator in ("tab", r"\t") else hints.separator
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
-        raise InvalidInput("`separator` must be one character, or `tab`.", "separator")
+        raise InvalidInput("The separator must be one character, or the word tab.", "separator")
     with closing(text_blocks(path, hints.encoding)) as blocks:
         start = next(blocks, "")
     if "\0" in (line := start.partition("\n")[0]):
         problem = "The first line has NUL bytes, so this is not text in the expected encoding."
-        raise InvalidInput(f"{problem} Name it, as in `encoding=utf-16-le`.", "encoding")
+        raise InvalidInput(f"{problem} Name it (`encoding=utf-16-le`).", "encoding")
     # R's `write.table` puts spaces between cells.
     candidates = separator or SEPARATORS + " " * set(SEPARATORS).isdisjoint(line)
     found = [_header(start, each, (hints.label or "").strip().lower()) for each in candidates]

@@ -17,7 +17,7 @@ from hedgemeter.ingest.files import text_blocks
 from hedgemeter.ingest.formats.json_rows import spread, tables_of
 from hedgemeter.ingest.formats.json_text import Items, Level, batches, members, opening, small_value
 from hedgemeter.ingest.hints import Hints
-from hedgemeter.ingest.layout.names import may_be_label, suggests_model
+from hedgemeter.ingest.layout.names import may_be_label, mentions_model
 from hedgemeter.ingest.table import Column, Table, column_names, same_length
 
 NULL = re.compile(rb"\s*+null\s*+")
@@ -93,7 +93,7 @@ def _take_columns(parts: dict[str, memoryview]) -> dict[str, Items]:
     by_index = all(opening(text) == "{" for text in parts.values())
     found: dict[str, Items] = {}
     for key, text in list(parts.items()):
-        if key == "masks" or (suggests_model(key) and opening(text) == "{" and not by_index):
+        if key == "masks" or (mentions_model(key) and opening(text) == "{" and not by_index):
             for model, cells in members(Items(text, key, expected="{")).items():
                 found[f"{key}.{model}"] = Items(cells, f"{key}.{model}", expected="[")
         elif opening(text) == "[" or by_index:

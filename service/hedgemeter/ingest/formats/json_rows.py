@@ -34,7 +34,7 @@ def tables_of(rows: Sequence[Any], first_row: int) -> Iterator[Table]:
     if set(map(type, rows)) - {dict}:
         position = next(at for at, row in enumerate(rows) if not isinstance(row, dict))
         problem = f'{quoted(rows[position])} is not an object like `{{"label": …}}`.'
-        fix = "Send one a line as application/x-ndjson, or one array of them as application/json."
+        fix = "Put one on each line, or name a file with one array .json (`application/json`)."
         raise in_row(first_row + position, f"{problem} {fix}")
     step = rows_per_batch(len(keys := _keys(rows) if rows else []))
     for start in range(0, len(rows), step):
@@ -45,7 +45,7 @@ def tables_of(rows: Sequence[Any], first_row: int) -> Iterator[Table]:
 def spread(table: Table, first_row: int) -> Table:
     """Give each model a column, named as `pandas.json_normalize` names it."""
     for key, column in table.columns.items():
-        if key in ("predictions", "masks") or (names.suggests_model(key) and _has_models(column)):
+        if key in ("predictions", "masks") or (names.mentions_model(key) and _has_models(column)):
             table = _spread(table, key, first_row)
     return table
 

@@ -166,7 +166,7 @@ def _bounds(text: memoryview) -> Ints:
                 raise faults.too_many_rows()
             if ends.size:
                 if opening(text[found[-1][-1] + 1 :]):
-                    fix = "If it has one object a line, its Content-Type is application/x-ndjson."
+                    fix = "If it has one object a line, name it .jsonl (`application/x-ndjson`)."
                     raise InvalidInput(f"More follows the end of the JSON. {fix}")
                 return np.concatenate(found)
             depth, in_string = int(depths[-1]), bool(inside[-1])

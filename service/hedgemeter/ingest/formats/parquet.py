@@ -152,7 +152,7 @@ def _batch_size(metadata: Any) -> int:
 
 def _unreadable(error: Exception) -> InvalidInput:
     cause = str(error).rpartition("': ")[2].partition("\n")[0][:200].rstrip(".")
-    fix = "Check that it was not cut short, and was sent as binary (with curl, `--data-binary`)."
+    fix = "Check that it was not cut short, and was sent as binary (`curl --data-binary`)."
     return InvalidInput(f"This is not a Parquet file that can be read ({cause}). {fix}")
 
 

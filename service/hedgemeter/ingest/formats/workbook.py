@@ -75,6 +75,6 @@ def _chosen(sheets: dict[str, Path], hints: Hints) -> Path:
     names = [hints.sheet] if hints.sheet else list(sheets)
     headers = {name: delimited.find_header(sheets[name], hints) for name in names}
     if len(tables := [name for name in names if headers[name].has_label]) > 1:
-        fix = f"Choose one, as in `sheet={tables[0]}`."
+        fix = f"Choose one (`sheet={tables[0]}`)."
         raise InvalidInput(f"The sheets {listed(tables)} all have a label column. {fix}", "sheet")
     return sheets[tables[0] if tables else max(names, key=lambda name: len(headers[name].cells))]

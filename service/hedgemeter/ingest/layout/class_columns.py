@@ -1,24 +1,29 @@
 """Columns that come one for each class: probabilities, other scores, or a mask spread out."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import combinations
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from hedgemeter.class_names import in_natural_order
 from hedgemeter.elicitation.data.predictions import Floats
 from hedgemeter.elicitation.data.probabilities import TOLERANCE, sums_to_one
-from hedgemeter.ingest.cells.classes import Classes, in_natural_order, name_if_class
+from hedgemeter.ingest.cells.classes import Classes, name_if_class
 from hedgemeter.ingest.layout import names
-from hedgemeter.ingest.layout.evidence import FLAGS, Evidence, correlations
+from hedgemeter.ingest.layout.evidence import correlations
+from hedgemeter.ingest.layout.roles import Layout
 from hedgemeter.ingest.layout.sample import Sample
+from hedgemeter.masks import FLAGS
 
-Kind = Literal["mask", "mask or features", "label", "probability", "scores"]
+Kind = Literal["mask", "mask or features", "features", "label", "probability", "logit", "scores"]
 
 BOUNDARY = re.compile(r"^|(?<=[\W_])|(?=[\W_])|(?<=\D)(?=\d)|(?<=\d)(?=\D)|(?<=[a-z])(?=[A-Z])")
 MOST_BOUNDARIES = 24
+# Beside the flags of a mask, these are no class that the labels happen to lack.
+SUMMARY = re.compile(r"(?i).*(cover|correct|empty|single|size|error|hit$|ok$)")
 
 
 class Family(NamedTuple):
@@ -30,54 +35,78 @@ class Family(NamedTuple):
     """The class of each column."""
 
     @property
+    def affix(self) -> str:
+        return f"{self.prefix} {self.suffix}".strip()
+
+    @property
+    def is_numbered(self) -> bool:
+        spelled, numbers = [*self.classes.values()], [*map(str, range(len(self.classes) + 1))]
+        return spelled in (numbers[:-1], numbers[1:])
+
+    @property
     def title(self) -> str:
         title = (self.prefix.rstrip(" _.:-([=") + self.suffix.lstrip(")]")).strip(" _.:-([])")
         return title if re.search(r"[^\W\d_]", title) else f"sets_{title}".rstrip("_")
 
     def counts_instead_of(self, known: set[str]) -> bool:
         """Whether the columns are numbered from 0 or 1, where the classes are not."""
-        spelled, numbers = [*self.classes.values()], [*map(str, range(len(self.classes) + 1))]
-        return spelled in (numbers[:-1], numbers[1:]) and not known <= set(spelled)
+        return self.is_numbered and not known <= set(self.classes.values())
 
     def indices(self, classes: Classes, known: set[str], *, complete: bool) -> list[int]:
         """The class index of each column. A `complete` family has every class that there is."""
         width = len(self.classes)
         if self.counts_instead_of(known) and width >= len(known) and len(classes) in (0, width):
-            return classes.by_position(f"{self.prefix}*{self.suffix}", width, ())
+            return classes.by_position(next(iter(self.classes)), width, ())
         source = "probabilities" if complete else self.title
         return classes.add(self.classes.values(), source, complete=complete)
 
 
 def readings(columns: Collection[str], known: set[str]) -> Iterator[Family]:
     """Each way to find classes in these names, first those that find the most."""
-    # Headers are often spelled otherwise than cells: `RED_ASH`, or R's `red.ash`.
-    loose = {_loosely(name): name for name in sorted(known)}
-    found: defaultdict[tuple[str, str], list[bool]] = defaultdict(list)
+    whole, short = _spellings(known, short=False), _spellings(known, short=True)
+    found: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
     for name in columns:
         places = {boundary.start() for boundary in BOUNDARY.finditer(name)}
         for start, end in combinations([*sorted(places)[:MOST_BOUNDARIES], len(name)], 2):
-            is_known = _loosely(text := name[start:end]) in loose
-            if is_known or text in ("0", "1", "2"):
-                found[name[:start], name[end:]].append(is_known)
+            key = _loosely(text := name[start:end])
+            if key in short or text in ("0", "1", "2"):
+                found[name[:start], name[end:]].append((key in whole) + (key in short))
     for affixes in sorted(found, key=lambda a: (-sum(found[a]), -len(a[0] + a[1]), len(a[1]), a)):
-        if len(found[affixes]) > 1 or not affixes[1] or names.mentions_output(affixes[1]):
+        if len(found[affixes]) > 1 or not affixes[1] or names.mentions_score(affixes[1]):
             yield between(*affixes, columns, known)
 
 
 def between(prefix: str, suffix: str, columns: Collection[str], known: set[str]) -> Family:
     pattern = re.compile(f"{re.escape(prefix)}(.+){re.escape(suffix)}", re.DOTALL)
     texts = {m[0]: name_if_class(m[1]) or m[1] for m in map(pattern.fullmatch, columns) if m}
-    lacking = {_loosely(name): name for name in sorted(known.difference(texts.values()))}
+    lacking = _spellings(known.difference(texts.values()), short=bool(prefix or suffix))
     spelled = {c: t if t in known else lacking.get(_loosely(t), t) for c, t in texts.items()}
     return Family(prefix, suffix, spelled)
+
+
+def _spellings(classes: set[str], short: bool) -> dict[str, str]:
+    """How headers spell classes: `RED_ASH`, R's `red.ash` or, if `short`, `low` for `low risk`."""
+    found: dict[str, str] = {}
+    words = {name: names.words(name).split() for name in sorted(classes) if short}
+    counts = Counter(word for each in words.values() for word in set(each))
+    for name, each in words.items():
+        own = [word for word in each if counts[word] < len(words)]
+        keys = [".".join(own), "".join(each), *(word for word in own if counts[word] == 1)]
+        found |= {key: name for key in keys if key[:1].isalpha()}
+    return found | {_loosely(name): name for name in sorted(classes)}
 
 
 def _loosely(name: str) -> str:
     return re.sub(r"[\W_]", ".", name.casefold())
 
 
-def find(seen: list[Evidence], sample: Sample, chosen: set[str]) -> Iterator[tuple[Family, Kind]]:
-    """The families among columns of numbers. `chosen` columns are those that `models` names."""
+def find(layout: Layout) -> Iterator[tuple[Family, Kind]]:
+    """The families among the columns of numbers that have no role yet."""
+    seen = [s for s in layout.free() if s.has_fractions or not names.declared_model(s.name)]
+    sample, chosen = (
+        layout.sample,
+        set(layout.chosen if layout.hints.models and layout.chosen else ()),
+    )
     numbers = {s.name: s.numbers for s in seen if s.numbers is not None}
     numbers = {name: np.nan_to_num(cells).clip(-1e6, 1e6) for name, cells in numbers.items()}
     blank = {s.name for s in seen if s.is_blank}
@@ -91,11 +120,19 @@ def find(seen: list[Evidence], sample: Sample, chosen: set[str]) -> Iterator[tup
                 yield family, kind
                 for name in family.classes:
                     del numbers[name]
+    # Flags such as `in_L` and `in_H` name no class. They go by position, if they are chosen.
+    by_prefix = defaultdict(list)
+    for name in [name for name in numbers if _are_flags(numbers[name]) and name not in blank]:
+        by_prefix[re.sub(r"[^\W_]*$", "", name)].append(name)
+    for prefix, columns in by_prefix.items():
+        if prefix and len(columns) == len(sample.known) > 1 and not sample.known <= FLAGS:
+            family = Family(prefix, "", {name: str(at) for at, name in enumerate(columns)})
+            yield family, "mask" if chosen.issuperset(columns) else "features"
 
 
 def _gathered(wide: Family, numbers: dict[str, Floats], known: set[str], closed: bool) -> Family:
     """Those of the columns that belong together. If `closed`, all classes are known."""
-    spelled, affixed, order = wide.classes, bool(wide.prefix or wide.suffix), list(wide.classes)
+    spelled, affixed, order = wide.classes, bool(wide.affix), list(wide.classes)
     sure = [name for name in order if spelled[name] in known]
     if numbered := all(spelled[name].isdecimal() for name in sure):
         sure = [name for name in order if spelled[name].isdecimal()]
@@ -108,7 +145,7 @@ def _gathered(wide: Family, numbers: dict[str, Floats], known: set[str], closed:
             cells = numbers[name]
             fits = not is_mask and ((cells >= 0) & (cells <= left + TOLERANCE)).mean() >= 0.9
             marks = _are_flags(cells) and not (numbered or closed) and (is_mask or affixed)
-            if fits or (marks and not names.mentions_bookkeeping(spelled[name])):
+            if fits or (marks and not SUMMARY.match(spelled[name])):
                 members.add(name)
                 left = left - cells
             elif not affixed:
@@ -118,7 +155,7 @@ def _gathered(wide: Family, numbers: dict[str, Floats], known: set[str], closed:
 
 def _kind(family: Family, matrix: Floats, sample: Sample, chosen: bool) -> Kind | None:
     """What a family holds; None if it is only features with numbered names, or several models."""
-    known, affix, width = sample.known, f"{family.prefix} {family.suffix}".strip(), matrix.shape[1]
+    known, affix, width = sample.known, family.affix, matrix.shape[1]
     spelled, counting = list(family.classes.values()), family.counts_instead_of(known)
     by_name = not any(map(str.isdecimal, spelled))
     if counting and width == len(known):
@@ -128,13 +165,18 @@ def _kind(family: Family, matrix: Floats, sample: Sample, chosen: bool) -> Kind 
     agreement, present = correlations(matrix, truth.astype(float)), truth.any(axis=0)
     beyond_noise = max(0.15, 2.5 / np.sqrt(len(matrix) * max(present.sum() - 1, 1)))
     skilled = has_the_labels and agreement.sum() > beyond_noise * present.sum()
-    summing, called_model = sums_to_one(matrix), names.suggests_model(affix)
+    summing, called_model = (
+        sums_to_one(matrix),
+        names.mentions_model(affix) and not names.mentions_score(affix),
+    )
 
     if not _are_flags(matrix) or (names.mentions_probability(affix) and summing.all()):
         # Those that are plainly meant as probabilities go on to the checks, which name any fault.
         meant = names.mentions_probability(affix) or (has_the_labels and not affix)
         if (meant or summing.mean() >= 0.5) and not names.mentions_p_values(affix):
             return "probability"
+        if names.mentions_logits(affix):
+            return "logit"
         like_classes = not (matrix % 1).any() and matrix.max() <= 2 * len(known)
         return "scores" if names.mentions_score(affix) or (skilled and not like_classes) else None
     # Among the classes 0 and 1, a model says 1 where the flag for class 0 would say 0.

@@ -1,103 +1,246 @@
 """The models in a table: each is one column of classes, sets or masks, or is spread over many."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
 
 import numpy as np
 
+from hedgemeter.class_names import in_natural_order, is_number
 from hedgemeter.elicitation.data.predictions import Sets
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest.cells import sets
 from hedgemeter.ingest.cells.classes import Classes
-from hedgemeter.ingest.cells.set_text import Notation
-from hedgemeter.ingest.faults import located, quoted
+from hedgemeter.ingest.faults import BadCell, listed, located, quoted
 from hedgemeter.ingest.layout import names
 from hedgemeter.ingest.layout.class_columns import Family
-from hedgemeter.ingest.layout.evidence import FLAGS, Evidence
+from hedgemeter.ingest.layout.evidence import Evidence
+from hedgemeter.ingest.layout.features import follows_from_sets
+from hedgemeter.ingest.layout.roles import OPEN, Layout, Model
 from hedgemeter.ingest.table import Table
+from hedgemeter.masks import FLAGS
+from hedgemeter.schemas.datasets import Notice
 
-FEW_ROWS = 10
-
-
-class Model(NamedTuple):
-    """How to read a model or, from a mask with several confidence levels, one for each."""
-
-    names: Sequence[str]
-    columns: Sequence[str]
-    read: Callable[[Table], list[Sets]]
-    is_mask: bool = False
-    levels: Sequence[float] = ()
-    notation: Notation | None = None
-    """Set if no quotes or lists say where a class ends in its cells."""
+FEW_ROWS, ENOUGH_ROWS = 10, 30
+LEAST_SKILL = 0.2
+"""Cohen's kappa below which a column of numbers is a feature. Fewer rows need more."""
+ANSWERS = {"true", "false", "yes", "no"}
 
 
-def of_column(seen: Evidence, levels: Sequence[float], chosen: bool, classes: Classes) -> Model:
-    column, model = seen.name, names.declared_model(seen.name) or seen.name
-    if is_mask := seen.is_mask() if model == column else column.startswith("masks."):
-        return _of_masks(seen, model, classes, levels)
-    is_full = set(map(frozenset, seen.sets)) == {frozenset(seen.known)} and len(seen.known) > 2
-    if is_mask is None and not chosen:
-        problem = f"In {quoted(column)}, `[0, 1]` may be a set of two classes or a mask. For sets,"
-        fix = f"list the column in `models`. For masks, rename it `masks.{column}`."
+def find(layout: Layout) -> list[Evidence]:
+    """Take the columns that are surely models, and return those that may be."""
+    doubtful = []
+    # A column such as a set's size is known by the model that it follows from, so that goes first.
+    for seen in sorted(layout.free(), key=_sureness, reverse=True):
+        if layout.is_chosen(seen.name):
+            verdict: bool | None = not (seen.has_fractions and names.mentions_score(seen.name))
+        elif (verdict := _is_model(seen)) is not False and follows_from_sets(layout, seen):
+            continue
+        if verdict:
+            _add(layout, [seen.name], partial(_of_column, layout, seen))
+        elif verdict is None:
+            doubtful.append(seen)
+    return doubtful
+
+
+def settle(layout: Layout, doubtful: list[Evidence]) -> None:
+    """Decide on columns of single classes, which a feature such as an earlier diagnosis has too."""
+    doubtful = [seen for seen in doubtful if not follows_from_sets(layout, seen)]
+    sure = list(layout.predicted.values())
+    has_features = any(not (seen in doubtful or seen.is_blank) for seen in layout.free())
+    # A file that has nothing but classes, none of them called a prediction, is a table of models.
+    is_mixed = sure and (has_features or any(map(names.is_prediction, layout.predicted)))
+    for seen in doubtful:
+        make = partial(_of_column, layout, seen)
+        may_be_truth = names.mentions_label(seen.name) and names.words(seen.name) != "label"
+        is_tied = any(_is_within(seen, cells) for cells in sure) and not may_be_truth
+        if is_tied or layout.hints.models is not None:
+            _add(layout, [seen.name], make)
+        elif is_mixed or may_be_truth or layout.chosen is not None:
+            ask(layout, [seen.name], "holds classes, and may be a model or a feature")
+        else:
+            _add(layout, [seen.name], make)
+            fix = f"If it is a feature, have it shown instead (`display={seen.name}`)."
+            message = f"{quoted(seen.name)} holds classes, so it is taken for a model. {fix}"
+            layout.notices.append(Notice("taken_for_a_model", message, seen.name))
+    for columns, problem in layout.questions:
+        every = layout.naming([*layout.having("model"), *columns])
+        fix = f"Make it a model (`models={every}`) or show it (`display={layout.naming(columns)}`)."
+        others = [other[0] for other, _ in layout.questions if other != columns]
+        fix += f" Decide on {listed(others)} too." if others else ""
+        layout.doubts.append(InvalidInput(f"{listed(columns)} {problem}. {fix}", "models"))
+
+
+def ask(layout: Layout, columns: list[str], problem: str) -> None:
+    """Leave columns for the caller to decide on, unless the caller has named every model."""
+    layout.assign(columns, OPEN if layout.chosen is None else "display")
+    if layout.chosen is None:
+        layout.questions.append((columns, problem))
+
+
+def _sureness(seen: Evidence) -> tuple[float, ...]:
+    return seen.has_lists, names.is_prediction(seen.name), seen.known_share, seen.coverage
+
+
+def _is_model(seen: Evidence) -> bool | None:
+    """None if it holds classes, but might be a feature."""
+    name, items, share, most = seen.name, seen.items, seen.known_share, 2 * len(seen.known) + 10
+    named = names.mentions_model(name) and not names.mentions_score(name)
+    if not items or name == "display":
+        return not (items or seen.has_fractions or seen.vectors) and (seen.has_lists or named)
+    # One that speaks of other classes than the labels is for the checks to report.
+    if len(items) <= most and (names.is_prediction(name) or (named and seen.has_lists)):
+        return not seen.objects or bool(seen.vectors or share)
+    if seen.is_mask:
+        return len(set(seen.sets)) > 1 and max(seen.sizes) <= most
+    if names.is_text(name) or sum(len(cell) > len(set(cell)) + 1 for cell in seen.sets) > 1:
+        return False
+    if seen.has_lists or (max(seen.sizes) > 1 and share >= 0.5):
+        indices = all(item.isdecimal() and int(item) <= len(seen.known) for item in items)
+        return indices or share >= 0.5 or (share > 0 and len(items) <= most)
+    if seen.coverage == 1:
+        return True  # Unless a later row differs, the checks report it as a copy of the label.
+    # Counts, folds and coded features look like numbered classes, so these need more proof.
+    if 2 * sum(n for i, n in items.items() if is_number(i) or i.lower() in ANSWERS) > items.total():
+        labels = seen.sample.labels
+        by_chance = sum(items[label] for label in labels) / len(labels) ** 2
+        least = LEAST_SKILL if len(labels) >= ENOUGH_ROWS else 0.5
+        if seen.coverage - by_chance <= least * (1 - by_chance):
+            return None if named and share >= 0.5 else False
+    return (named or None) if share >= 0.1 else False
+
+
+def _is_within(seen: Evidence, cells: list[tuple[str, ...]]) -> bool:
+    """Whether a column's class is in every set of a model that does not just list them all."""
+    pairs = [({*own}, {*cell}) for own, cell in zip(seen.sets, cells, strict=True) if cell]
+    narrow = sum(len(cell) < len(seen.known) for _, cell in pairs)
+    return 2 * narrow >= len(cells) and all(own <= cell for own, cell in pairs)
+
+
+def _add(layout: Layout, columns: Sequence[str], make: Callable[[Classes], Model]) -> None:
+    """Take a model, unless the caller has chosen others. It is never displayed either way."""
+    layout.assign(columns, OPEN)
+    with suppress(InvalidInput, BadCell):  # The reading proper reports faults, by row.
+        model = make(scratch := Classes(layout.classes.declared, layout.sample.known))
+        for name, found in zip(model.names, model.read(layout.sample.table), strict=True):
+            members = map(scratch.names.__getitem__, found.members.tolist())
+            layout.predicted[name] = [tuple(islice(members, size)) for size in found.sizes]
+    if layout.chosen is not None and not any(map(layout.is_chosen, columns)):
+        layout.leave_out(columns, "Other models were chosen (`models`), and no model is shown.")
+        return
+    with layout.deferring():
+        layout.models.append(make(layout.classes))
+        layout.assign(columns, "model")
+
+
+def _of_column(layout: Layout, seen: Evidence, classes: Classes) -> Model:
+    column, declared = seen.name, names.declared_model(seen.name)
+    if column.startswith("masks.") or (seen.is_mask and not declared):
+        return _of_masks(seen, layout.hints.levels or layout.sample.table.levels, classes)
+    if seen.has_fractions:
+        fix = "If they are class scores, send them as such (`probabilities`)."
+        raise InvalidInput(f"{quoted(column)} holds fractions, not classes. {fix}", column)
+    if seen.is_mask is None and not layout.is_chosen(column):
+        problem = f"In {quoted(column)}, [0, 1] may be a set of two classes or a mask. For sets,"
+        fix = f"make it a model (`models`). For masks, rename it {quoted('masks.' + column)}."
         raise InvalidInput(f"{problem} {fix}", "models")
-    if is_full and len(set(seen.sets)) > 2 and not (chosen or names.mentions_model(column)):
+    is_ranking = seen.sizes == {len(seen.known)} and len(set(seen.sets)) > 2
+    if is_ranking and not (layout.is_chosen(column) or names.mentions_model(column)):
         problem = f"{quoted(column)} is a ranking of every class, not a set."
         raise InvalidInput(f"{problem} Keep the first few, or add a list of scores.", column)
-    bare = any(isinstance(c, str) and not sets.QUOTING.fullmatch(c) for c in seen.column.cells)
-    found = Model([model], [column], lambda t: [sets.read_sets(t[column], classes, seen.notation)])
-    return found._replace(notation=seen.notation) if bare else found
+    if not declared and (order := _order_of_range(seen, layout.is_chosen(column))):
+        return Model([column], [column], lambda t: [sets.read_ranges(t[column], classes, order)])
+    return Model([declared or column], [column], lambda t: [sets.read_sets(t[column], classes)])
 
 
-def _of_masks(seen: Evidence, model: str, classes: Classes, levels: Sequence[float]) -> Model:
+def _order_of_range(seen: Evidence, chosen: bool) -> Sequence[str]:
+    """The classes in order, if a cell such as `[2, 4]` or `2-4` gives the two ends of its set."""
+    named, every = names.mentions_range(seen.name), {*seen.known, *seen.items}
+    is_typed = max(seen.sizes) == 2 and not seen.has_lists and "|" not in str(seen.column.cells)
+    if not (seen.sizes == {2} or is_typed) or seen.objects or len(every) < 3:
+        return ()
+    order = in_natural_order(every) if all(map(is_number, every)) else seen.sample.order
+    if named and not order:
+        fix = "List every class, from the lowest to the highest (`classes`)."
+        raise InvalidInput(f"{quoted(seen.name)} seems to hold ranges. {fix}", "classes")
+    places = {name: at for at, name in enumerate(order)}
+    rows = [(*c, y) for c, y in zip(seen.sets, seen.sample.labels, strict=True) if len(c) == 2]
+    low, high, true = np.array([[places.get(name, -1) for name in row] for row in rows]).T
+    if not all(map(places.__contains__, seen.items)) or (low > high).any():
+        return ()
+    if named or (low == high).mean() > 0.05:
+        return order
+    # A class inside a range is about as likely as an end. One between a pair is far less so.
+    inside = ((low < true) & (true < high)).sum() / max((high - low - 1).sum(), 1)
+    if inside > ((true == low) | (true == high)).mean() / 4 and not chosen:
+        problem = f"{quoted(seen.name)} has two classes in order, which may be the ends of a range."
+        fix = "If so, put 'range' in its name. If they are pairs, make it a model (`models`)."
+        raise InvalidInput(f"{problem} {fix}", "models")
+    return ()
+
+
+def _of_masks(seen: Evidence, levels: Sequence[float], classes: Classes) -> Model:
     with located(name := seen.name, 1):
-        first = sets.items_of(seen.column.first(), notation=sets.NUMBERS)
+        first = sets.numbers_in(seen.column.first())
     indices = classes.by_position(name, len(first), seen.known)
     depth = len(first[0]) if first and isinstance(first[0], list) else 0
     if depth > 1 and depth != len(levels):
         problem = f"{quoted(name)} has {depth} levels on its last axis, not {len(levels)}."
-        raise InvalidInput(f"{problem} Give them all, as in `levels=0.9,0.95`.", "levels")
+        raise InvalidInput(f"{problem} Give every confidence level (`levels=0.9,0.95`).", "levels")
     levels = levels if len(levels) == max(depth, 1) else ()
-    ends = [f"_{level * 100:g}" for level in levels if depth]
+    model, ends = names.declared_model(name) or name, [f"_{x * 100:g}" for x in levels if depth]
     titles = [model + end for end in ends if depth > 1 or not model.endswith(end)] or [model]
     return Model(titles, [name], lambda t: sets.read_masks(t[name], indices, depth), True, levels)
 
 
-def of_flags(family: Family, known: set[str], classes: Classes) -> Model:
-    indices, columns = family.indices(classes, known, complete=False), list(family.classes)
-    ends = {family.classes[columns[0]], family.classes[columns[-1]]} - known
-    if ends and not (family.prefix or family.suffix or classes.declared or min(ends).isdecimal()):
-        problem = f"{quoted(min(ends))} stands beside a mask, and may be a class or a feature."
-        raise InvalidInput(f"{problem} List every class in `classes`.", "classes")
+def add_flags(layout: Layout, family: Family) -> None:
+    """Take a mask that has a column for each class."""
+    columns, known = list(family.classes), layout.sample.known
 
-    def read(table: Table) -> list[Sets]:
-        return [sets.from_flags(np.column_stack([table[c].flags() for c in columns]), indices)]
+    def make(classes: Classes) -> Model:
+        indices = family.indices(classes, known, complete=False)
+        ends = {family.classes[columns[0]], family.classes[columns[-1]]} - known
+        if ends and not (family.affix or classes.declared or min(ends).isdecimal()):
+            problem = f"{quoted(min(ends))} stands beside a mask, and may be a class or a feature."
+            raise InvalidInput(f"{problem} List every class (`classes`).", "classes")
 
-    return Model([family.title], columns, read, is_mask=True)
+        def read(table: Table) -> list[Sets]:
+            return [sets.from_flags(np.column_stack([table[c].flags() for c in columns]), indices)]
+
+        return Model([family.title], columns, read, is_mask=True)
+
+    _add(layout, columns, make)
 
 
-def of_ranks(columns: Sequence[str], known: set[str], classes: Classes) -> Model:
+def add_ranks(layout: Layout, columns: Sequence[str]) -> None:
     title = columns[0] if names.is_index(columns[1]) else names.without_rank(columns[0]) or "sets"
-    return Model([title], columns, lambda t: [sets.read_ranked(t, columns, classes, known)])
+
+    def make(classes: Classes) -> Model:
+        known = layout.sample.known
+        return Model([title], columns, lambda t: [sets.read_ranked(t, columns, classes, known)])
+
+    _add(layout, columns, make)
 
 
-def find_ranks(columns: Iterable[Evidence], chosen: Sequence[str]) -> Iterator[list[str]]:
+def find_ranks(layout: Layout) -> Iterator[list[str]]:
     """Numbered columns of classes that never agree in a row, as different models would."""
     by_stem, stem = defaultdict(list), ""
-    for seen in columns:
+    for seen in layout.free():
         stem = stem if names.is_index(seen.name) else names.without_rank(seen.name)
         if not (seen.has_lists or names.declared_model(seen.name)):
-            by_stem[stem, seen.name in chosen].append(seen)
+            by_stem[stem, layout.is_chosen(seen.name)].append(seen)
     for (stem, _), ranks in by_stem.items():
         ranks.sort(key=lambda seen: int("0" + "".join(filter(str.isdecimal, seen.name))))
         if len(ranks) < 2 or ranks[0].known_share < 0.5:
             continue
-        if ranks[1].is_blank and max(map(len, ranks[0].sets)) > 1:
+        if ranks[1].is_blank and max(ranks[0].sizes) > 1:
             continue  # Whole sets, and then a trailing separator.
-        rows = list(zip(*(seen.column.cells for seen in ranks), strict=True))
+        rows = layout.sample.table.zipped([seen.name for seen in ranks]).cells
         kept = [[c for c in row if not sets.is_padding(c, ranks[0].known)] for row in rows]
-        if all([*r[: len({*map(str, k)})]] == k for r, k in zip(rows, kept, strict=True)):
+        if all(r[: len({*map(str, k)})] == k for r, k in zip(rows, kept, strict=True)):
             are_flags = all(FLAGS.issuperset(seen.items) for seen in ranks)
-            sure = len(rows) >= FEW_ROWS or names.mentions_set(stem)
+            sure = len(rows) >= FEW_ROWS or names.mentions_set(stem) or stem == "top"
             if min(map(len, kept)) < len(ranks) or (sure and not are_flags):
                 yield [seen.name for seen in ranks]

@@ -1,4 +1,8 @@
-"""What a column's name suggests, in any case and with any punctuation. Values count for more."""
+"""What a column's name suggests, in any case and with any punctuation.
+
+Only a name can mark the label, the id, the text and the image. Elsewhere a name breaks a tie
+between readings that the values allow.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterable
@@ -17,13 +21,13 @@ def words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
-def _has(*choices: str) -> Callable[[str], bool]:
+def has(*choices: str) -> Callable[[str], bool]:
     pattern = re.compile(rf"(?<!\w)(?:{'|'.join(choices)})(?!\w)")
     return lambda name: pattern.search(words(name)) is not None
 
 
 def _is(*choices: str) -> Callable[[str], bool]:
-    return _has(f"^(?:{'|'.join(choices)})$")
+    return has(f"^(?:{'|'.join(choices)})$")
 
 
 _TRUTH = "y ?true|y test|y val|(ground ?)?truth|gt|actual|gold"
@@ -31,38 +35,30 @@ _TRUTH += "|(true|actual|gold|ground truth) (label|class|y)"
 _LABEL = "labels?|targets?|(target|class) (label|class|y)"
 # These also name features, so they count only where no column has one of the names above.
 _LOOSE_LABEL = "y|class|category|true|obs|observed|outcome|reference|expected|label ids?"
-_PREDICTION = r"y?pred(s|ict\w*)?|y?hat|precise|lac|s?r?aps|conformal|mapie|crepes"
-_MODEL = r"model|sets?|masks?|top|clf|classifier|baseline|hedg\w+|cautious|guess|outputs?"
-_ALGORITHM = r"sv[mc]|rf|forest|tree|knn|xgb\w*|lgbm|logreg|logistic|mlp|cnn|\w*bert|resnet|llm|gpt"
-_PROBABILITY = "prob(a|as|s|ability|abilities)?|softmax|smx|^p( class| [01])?$"
-_SCORE = _PROBABILITY + "|logits?|p ?val(ue)?s?|confidence|credibility|(non)?conformity|uncertainty"
-_HIT = "(true|truth|label|y|is) in|(mis)?covered|singleton|true rank"
-_HIT += "|^((is|pred|model) )?((in)?correct|right|wrong|hit|[tf][pn])$"
-_MEASURE = "^n|(min|max|rank|ok|hit|agree|right|wrong)$|sizes?|len(gth)?|width|cardinality|count"
-_MEASURE += "|correct|coverage|errors?|scores?|conf"
-_METHOD = r"methods?|^models?( name| id)?$|algo\w*|classifier|estimator|variable|candidate"
+_PREDICTION = r"y?pred(s|ict\w*)?|y?hat|precise|oof"
+_METHOD = r"lac|s?r?aps|top|sv[mc]|rf|random|forest|tree|knn|xgb\w*|lgbm|logreg|logistic|mlp|cnn"
+_METHOD += r"|\w*bert|resnet|llm|gpt|mapie|crepes|guess|outputs?"
+_PROBABILITY = "(log ?)?prob(a|as|s|ability|abilities)?|softmax|smx|^p( class| [01])?$"
 
 is_truth, is_label = _is(_TRUTH), _is(_TRUTH, _LABEL)
 may_be_label = _is(_TRUTH, _LABEL, _LOOSE_LABEL)
-is_bound, is_doubt = _has("lower|upper|lo|hi"), _is("entropy|margin|loss|nll|p (true|max)|q ?hat")
-is_bare_label, is_bare_score = _is("labels?"), _is("score|confidence|probability")
-mentions_label = _has(r"(labels?|targets?|truth|true|actual|gold|gt|class|category|y)(?! \d)")
+mentions_label = has(r"(labels?|targets?|truth|true|actual|gold|gt|class|category|y)(?! \d)")
 is_id, is_index = _is("ids?"), _is(r"unnamed \d+( \d+)?|index|index level \d+|level 0|")
-may_be_id = _is("(instance|sample|example|row|item|image|case|record) ?id|u?uid|idx")
-mentions_instance = _has("^ids?|instance|sample|example|row|item|index|idx|obs|unnamed")
+may_be_id = _is("(instance|sample|example|row|item|image|case|record|obs) ?id|u?uid|idx")
 is_text, is_image = _is("text|display text|display"), _is("image|image url|img|display image")
-mentions_prediction, mentions_model = _has(_PREDICTION), _has(_PREDICTION, _MODEL, _ALGORITHM)
-mentions_set = _has("sets?|top|rank|choice|guess|option|candidate")
-mentions_method = _has(_METHOD, "alpha|eps|epsilon|significance|confidence|^level$|conf level")
-mentions_probability, mentions_p_values = _has(_PROBABILITY), _has("p ?val(ue)?s?")
-mentions_score, mentions_measure = _has(_SCORE, "scores?|conf"), _has(_MEASURE, _SCORE, _HIT)
-mentions_output = _has(_PREDICTION, _SCORE, _HIT, "in set|^labels?$")
-mentions_bookkeeping = _has(_MEASURE, _SCORE, _HIT, "n|num|fold|split|seed|version|rank|is|has|id")
 
-
-def suggests_model(name: str) -> bool:
-    vague = mentions_model(name) and not mentions_bookkeeping(name)
-    return vague or (mentions_prediction(name) and not mentions_measure(name))
+# `y_pred` and `predicted_class` are predictions, but `pred_dose_mg` only may be.
+is_prediction = has(rf"(?<!^n )({_PREDICTION})( (label|class|ids?|idx|index|sets?|\d+))*$")
+# A method counts only on its own: `tree` and `lac_90` do, and `tree_cover` does not.
+mentions_model = has(
+    _PREDICTION, "model|clf|classifier|baseline|conformal|sets?|masks?", rf"^(({_METHOD}|\d+) ?)+$"
+)
+mentions_set, mentions_range = has("sets?"), has("intervals?|ranges?")
+mentions_probability, mentions_logits = has(_PROBABILITY), has("logits?")
+mentions_p_values = has("p ?val(ue)?s?")
+mentions_score = has(_PROBABILITY, "logits?|p ?val(ue)?s?|^p|scores?|conf|confidence|credibility")
+mentions_weight = has("weights?|wts?|wgt|^w$|ipw")
+is_weight = _is("(sample|sampling|case|instance|row|class|importance|survey) weights?|ipw")
 
 
 def without_rank(name: str) -> str:
@@ -91,7 +87,7 @@ def select(parameter: str, patterns: Iterable[str], columns: Collection[str]) ->
     for pattern in patterns:
         is_prefix = parameter in ("probabilities", "logits") and "*" not in pattern
         if not (found := matching(pattern + "*" * (is_prefix and pattern not in columns), columns)):
-            problem = f"names {quoted(pattern)}, which is no column or has another role"
-            raise InvalidInput(f"`{parameter}` {problem}: see {listed(columns, 20)}.", parameter)
+            problem = f"{quoted(pattern)} is no column, or has another role (`{parameter}`)."
+            raise InvalidInput(f"{problem} Choose from {listed(columns, 20)}.", parameter)
         selected |= dict.fromkeys(found)
     return list(selected)

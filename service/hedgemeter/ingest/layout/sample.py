@@ -1,13 +1,14 @@
 """The rows from which the columns' roles are decided, and the column of their labels."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 from operator import eq
 from typing import Any
 
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
-from hedgemeter.ingest.cells.classes import name_if_class
+from hedgemeter.ingest.cells.classes import loosely, name_if_class
 from hedgemeter.ingest.faults import listed
 from hedgemeter.ingest.layout import names
 from hedgemeter.ingest.table import Column, Table
@@ -20,7 +21,7 @@ class Sample:
         self.table, self.label, self.order = rows, label, order
         self.labels = [name_if_class(cell) or "" for cell in rows[label].cells]
         self.known = {name for name in map(name_if_class, [*known, *order]) if name is not None}
-        self.folded = {name.casefold() for name in self.known}
+        self.loose = set(map(loosely, self.known))
 
     def is_sorted(self) -> bool:
         """Whether the rows come in runs of one label, or of one prediction of it."""
@@ -46,7 +47,8 @@ class Sample:
                 cells += table[name][-seen % step :: step].cells
             seen += table.size
         columns = {name: Column(cells) for name, cells in kept.items()}
-        return Sample(Table(columns, len(kept[self.label])), self.label, known, self.order)
+        rows = replace(self.table, columns=columns, size=len(kept[self.label]))
+        return Sample(rows, self.label, known, self.order)
 
 
 def find_labels(table: Table, columns: Collection[str]) -> list[str]:
@@ -54,19 +56,19 @@ def find_labels(table: Table, columns: Collection[str]) -> list[str]:
     found = [name for name in columns if names.is_label(name)]
     if not (found := found or [name for name in columns if names.may_be_label(name)]):
         problem = f"The label is missing: none of {listed(columns)} is named like the true class."
-        raise InvalidInput(f"{problem} Call it `label`, or name it with `label=`.", "label")
+        raise InvalidInput(f"{problem} Say which column holds it (`label`).", "label")
     found = [name for name in found if not str(table[name].first()).startswith("[")] or found
-    found.sort(key=lambda name: (not names.is_truth(name), names.is_bare_label(name)))
+    found.sort(key=lambda name: (not names.is_truth(name), names.words(name).startswith("label")))
     twins = [name for name in columns if is_twin(table, name, found[0])]
     if set(found[1:]) - set(twins):
-        fix = f"Say which, as in `label={found[0]}`."
+        fix = f"Say which one does (`label={found[0]}`)."
         raise InvalidInput(f"Any of {listed(found)} could hold the true class. {fix}", "label")
     return [found[0], *twins]
 
 
 def is_twin(table: Table, column: str, label: str) -> bool:
     """Whether a column is named like the label, and is the label again, perhaps in other words."""
-    if column == label or not names.mentions_label(column) or names.mentions_prediction(column):
+    if column == label or not names.mentions_label(column) or names.mentions_model(column):
         return False
     (values, codes), (labels, label_codes) = table[column].distinct(), table[label].distinct()
     recoded = table.size >= 2 * len(labels) and set(map(str, values)) != set(map(str, labels))

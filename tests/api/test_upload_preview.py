@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from tests.ingest.known_table import FROM_0, TREES, Known
-from tests.support.api import KEY, body, problem
+from tests.support.api import body, problem
+from tests.support.servers import KEY
 
 
 def send(client, path, table, query=""):

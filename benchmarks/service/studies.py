@@ -1,60 +1,73 @@
 """A study of 1,000 people beside one of 10."""
 
 from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime
 from itertools import cycle, islice
 from random import Random
-from statistics import median
 
 from benchmarks.people import KINDS, Field, Person
+from benchmarks.service.figures import milliseconds, ratio
 from benchmarks.service.harness import STORES, deployment
 from benchmarks.service.inputs import Shape
 from benchmarks.tables import table
+from hedgemeter.services.ids import new_id
 from hedgemeter.services.service import Service
-from hedgemeter.services.studies import members
+from hedgemeter.store.collections import SESSIONS
+from hedgemeter.store.formats.sessions import EVENTS
+from hedgemeter.store.formats.studies import Change, Membership
 
 SMALL, LARGE = 10, 1000
 PEOPLE = ("Paper", "Effort", "Referral", "Critical", "Graded")
-ROUNDS, FRESH_WORKERS = 51, 9
+ROUNDS, SLOW_ROUNDS = 40, 3
 READS = {
     "Open it": "/v1/studies/{study}",
     "Poll its summary": "/v1/studies/{study}/summary",
     "Its recommendation": "/v1/studies/{study}/recommendation",
-    "Judge new models": "/v1/studies/{study}/recommendation?dataset_id={new}&incumbent=model_0",
+    "Its rule": "/v1/studies/{study}/rule",
+    "Judge new models again": "/v1/studies/{study}/recommendation?dataset_id={new}",
 }
 
 
 def sizes():
-    """Median milliseconds over HTTP. A cold call is a worker's first on that study."""
+    """Milliseconds over HTTP on a warm worker, with a tailored rule among the candidates."""
     rows = []
     for store in STORES:
         with deployment(store) as deployed:
             client = deployed.add_replica()
-            dataset, new = (client.send_file(*Shape(n, models=12).file()) for n in (5000, 6000))
-            spare, *studies = (_fill(deployed, client, dataset, n) for n in (1, SMALL, LARGE))
-            times = _warm(client, studies, new) | _cold(deployed, spare, studies, new)
+            shapes = (Shape(count, models=12, probabilities=True) for count in (5000, 6000))
+            dataset, new = (client.send_file(*shape.file()) for shape in shapes)
+            times = _times(client, _studies(deployed, client, dataset), new)
         for call, (small, large) in times.items():
-            cells = {f"{SMALL} people": 1000 * small, f"{LARGE:,} people": 1000 * large}
-            cells["Ratio"] = large / small
-            rows.append({"Store": store, "Call": call} | {k: f"{v:.1f}" for k, v in cells.items()})
+            cells = {f"{SMALL} people": small, f"{LARGE:,} people": large}
+            cells = {name: milliseconds(seconds) for name, seconds in cells.items()}
+            rows.append({"Store": store, "Call": call} | cells | {"Ratio": ratio(large, small)})
     return table(rows)
 
 
-def _fill(deployed, client, dataset, count):
-    """A study whose members have all finished. Returns its id and one member's session.
-
-    A few simulated people answer. With one seed for all, the others can repeat their events.
-    """
+def _studies(deployed, client, dataset):
+    """The two studies, each with the id of one member. A few people answer, and are copied."""
     given = {"dataset_id": dataset["id"], "options": {"seed": 0}}
-    id = client.call("POST", "/v1/studies", given)["id"]
-    ended = [_take_part(client, id, dataset, kind) for kind in PEOPLE[:count]]
+    first, *ids = (client.call("POST", "/v1/studies", given)["id"] for _ in range(3))
+    originals = [_take_part(client, first, dataset, kind)["id"] for kind in PEOPLE]
     with closing(Service(deployed.settings)) as service:
-        study, logs = service.studies.get(id), [service.sessions.get(s["id"]) for s in ended]
-        for log in islice(cycle(logs), count - len(logs)):
-            session = members.join(service, study, "simulated", invited=False, simulated=True)
-            for event in log.events[1:]:
-                session = service.sessions.append(session, event)
-    assert client.call("GET", f"/v1/studies/{id}")["finished"] == count
-    return id, ended[0]["id"]
+        return [
+            (id, _fill(service, id, first, islice(cycle(originals), count)))
+            for id, count in zip(ids, (SMALL, LARGE), strict=True)
+        ]
+
+
+def _fill(service, id, source_id, originals):
+    source, places = service.studies.get(source_id), []
+    for original in originals:
+        started, *entries = service.store.get(SESSIONS, original)
+        started = EVENTS.decode(started)
+        started = replace(started, options=replace(started.options, study_id=id))
+        copy = new_id(now := datetime.now(UTC))
+        service.store.put(SESSIONS, copy, [EVENTS.encode(started), *entries], source.dataset_id)
+        places.append(Membership(copy, copy, now, simulated=True))
+    service.studies.change(id, lambda _: Change(now, members=tuple(places)))
+    return copy
 
 
 def _take_part(client, study_id, dataset, kind):
@@ -68,40 +81,29 @@ def _take_part(client, study_id, dataset, kind):
     return session
 
 
-def _warm(client, studies, new):
+def _times(client, studies, new):
+    """The seconds of each call on each study. They take turns, to meet the same load."""
     times = {}
+
+    def note(name, number):
+        times.setdefault(name, ([], []))[number].append(client.seconds)
+
     for name, path in READS.items():
-        # In turn, so that both studies meet the same load on the machine.
-        paths = [path.format(study=id, new=new["id"]) for id, _ in studies]
-        rounds = [[client.typical("GET", path, repeats=1) for path in paths] for _ in range(ROUNDS)]
-        times[name] = list(map(median, zip(*rounds, strict=True)))
-    for _, session_id in studies:
-        _, ending, opening = zip(*(_end_again(client, session_id) for _ in range(9)), strict=True)
-        times.setdefault("A member's last answer", []).append(median(ending))
-        times.setdefault("Open it just after that", []).append(median(opening))
+        for _ in range(ROUNDS):
+            for number, (id, _) in enumerate(studies):
+                client.times("GET", path.format(study=id, new=new["id"]), repeats=1)
+                note(name, number)
+    for _ in range(SLOW_ROUNDS):
+        for number, (id, session_id) in enumerate(studies):
+            _end_again(client, session_id)
+            note("A member's last answer", number)
+            assert client.call("GET", f"/v1/studies/{id}")["counted"] == (SMALL, LARGE)[number]
+            note("Open it just after that, which decides anew", number)
     return times
 
 
-def _cold(deployed, spare, studies, new):
-    samples = {}
-    for _ in range(FRESH_WORKERS):
-        client = deployed.add_replica()
-        for id, session_id in (spare, *studies):
-            for name in ("Open it", "Judge new models"):
-                client.call("GET", READS[name].format(study=id, new=new["id"]))
-                samples.setdefault(f"{name}, cold", {}).setdefault(id, []).append(client.seconds)
-            undoing = _end_again(client, session_id)[0]
-            samples.setdefault("Reopen a session, cold", {}).setdefault(id, []).append(undoing)
-    return {name: [median(by_id[id]) for id, _ in studies] for name, by_id in samples.items()}
-
-
 def _end_again(client, session_id):
-    """The seconds to undo a member's last answer, to give it again, and then to open the study."""
     path = f"/v1/sessions/{session_id}"
     last = client.call("GET", path)["last_answer"]
     session = client.call("DELETE", f"{path}/answers/{last['question_id']}")
-    undoing = client.seconds
     client.call("POST", f"{path}/answers", last | {"question_id": session["question"]["id"]})
-    ending = client.seconds
-    client.call("GET", f"/v1/studies/{session['study_id']}")
-    return undoing, ending, client.seconds

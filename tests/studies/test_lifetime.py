@@ -44,6 +44,13 @@ def test_a_data_set_with_a_study_is_deleted_only_on_purpose(client, dataset, stu
     assert stored(client) == {}
 
 
+def test_a_data_set_says_which_studies_use_it(client, dataset, study):
+    (listed,) = body(client.get("/v1/datasets"))["datasets"]
+    assert listed["studies"] == [{"id": study["id"], "name": "Vehicles"}]
+    assert body(client.get(f"/v1/datasets/{dataset['id']}")) == listed
+    assert reread(client, study, "/dataset")["studies"] == [], "a results link may read this"
+
+
 def test_a_study_takes_its_own_sessions_along_and_no_other(client, dataset, study):
     take_part(client, study, WARY)
     kept = [

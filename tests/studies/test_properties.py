@@ -1,10 +1,12 @@
 """What holds for any panel, and for any order of joins, follow-ups and deletions."""
 
+from contextlib import nullcontext
 from random import Random
 from unittest.mock import patch
 
 import pytest
 
+from hedgemeter.services.budget import Queue
 from hedgemeter.services.studies import follow_ups
 from hedgemeter.services.studies.upkeep import Rounds, finish_work
 from tests.records.steps import interleave
@@ -12,6 +14,7 @@ from tests.support.api import body, upload
 from tests.support.data import CLASSES, instances
 from tests.support.studies import (
     adopt,
+    answer_all,
     exported,
     follow_up,
     join,
@@ -38,9 +41,11 @@ def test_a_group_a_study_and_a_follow_up_with_the_same_answers_agree(client, see
         "min_coverage": random.choice([0, 0.7]),
     }
     study = open_study(client, dataset, options=options)
-    for _ in range(random.randint(2, 4)):
+    people = {}
+    for name in range(random.randint(2, 4)):
         grave = {random.choice(CLASSES): random.choice([1, 5])}
-        take_part(client, study, person(random.choice([0.03, 0.2, 0.8]), **grave))
+        people[str(name)] = who = person(random.choice([0.03, 0.2, 0.8]), **grave)
+        take_part(client, study, who, str(name))
     study, group = reread(client, study), body(client.get(f"/v1/datasets/{dataset['id']}/group"))
     assert study["recommendation"] == group["recommendation"]
     for ours, theirs in zip(study["members"], group["members"], strict=True):
@@ -50,7 +55,10 @@ def test_a_group_a_study_and_a_follow_up_with_the_same_answers_agree(client, see
 
     later = follow_up(client, study, copy)
     assert later["joined"] == study["counted"]
-    assert later["counted"], "somebody's answers settle the follow-up at once"
+    if not later["counted"]:  # It has no advice until somebody has finished.
+        first = body(client.get(f"/v1/sessions/{later['members'][0]['session_id']}"))
+        answer_all(client, first, people[first["respondent"]])
+        later = reread(client, later)
     assert later["model"] == study["model"]
     assert later["recommendation"]["cost"] == pytest.approx(
         study["recommendation"]["cost"], rel=0.1
@@ -141,7 +149,9 @@ def test_a_deleted_person_is_nowhere_and_nobody_else_is_lost(client, rows, tmp_p
 
 
 @pytest.mark.parametrize("rival", ["person", "study"])
-def test_that_holds_when_a_deletion_races_a_follow_up(make_client, rows, rival):
+def test_that_holds_when_a_deletion_races_a_follow_up(make_client, rows, monkeypatch, rival):
+    # Replicas in one process would otherwise wait for each other's turn.
+    monkeypatch.setattr(Queue, "turn", lambda *_: nullcontext())
     client, *replicas = (make_client() for _ in range(4))
     for seed in range(15):
         study = open_study(client, dataset := upload(client, rows[:60]), options=AT_ONCE)

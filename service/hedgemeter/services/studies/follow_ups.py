@@ -19,7 +19,6 @@ from hedgemeter.services.ids import new_id, new_token
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies import advice, lifecycle
 from hedgemeter.services.studies.members import session_options
-from hedgemeter.services.studies.studies import NO_SUCH_STUDY
 from hedgemeter.services.studies.study import Study
 from hedgemeter.services.views.common import given_fields
 from hedgemeter.store.collections import SESSIONS, STUDIES
@@ -60,10 +59,14 @@ def open_follow_up(
     with missing_as_bad_input():
         new_id = create_once(service.store, key, STUDIES, entries, given.dataset_id, announce)
     study = service.studies.get(new_id)
-    if len(study.awaited) == len(study.places) and not any(service.studies.with_ids([id])):
-        # The earlier study's deletion began before it could see this follow-up.
-        delete(service.store, STUDIES, new_id)
-        raise NotFound(NO_SUCH_STUDY)
+    if len(study.awaited) == len(study.places):
+        # A deletion of the earlier study may have looked for this one too soon. Of that deletion
+        # and this entry, whichever comes second gives way.
+        try:
+            service.studies.change(id, lambda _: Change(datetime.now(UTC)))
+        except NotFound:
+            delete(service.store, STUDIES, new_id)
+            raise
     return admit_awaited(service, study)
 
 

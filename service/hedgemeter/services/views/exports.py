@@ -15,6 +15,8 @@ from hedgemeter.services.views.common import as_schema
 from hedgemeter.services.views.questions import question
 from hedgemeter.services.views.sessions import estimated_costs, recommendation
 
+OPTIONS = ("dataset_id", "study_id", "respondent", "mode", "builder", "goal", "seed", "utility")
+
 
 class Standings:
     """Whether sessions count. Each study or group is read once, when it is first needed."""
@@ -46,7 +48,7 @@ class Standings:
 def session_row(service: Service, snapshot: Snapshot, standings: Standings) -> SessionRow:
     options, state = snapshot.started.options, snapshot.latest.state
     best = recommendation(service, snapshot)
-    row = vars(options) | state.interval._asdict()
+    row = {name: getattr(options, name) for name in OPTIONS} | state.interval._asdict()
     row |= {"status": state.status, "answered": state.answered, "estimate": state.estimate}
     row |= {"recommended_model": best and best.model, "max_regret": best and best.max_regret}
     row |= {"settled": best and best.settled, "excess": best and best.excess}

@@ -42,6 +42,7 @@ TOOLS_OWN = "POST /integrations/label-studio/x/webhook"
 STORING_NOTHING = {
     *("POST /v1/predictions", "POST /v1/scores", "POST /v1/studies/x/ranking"),
     *("POST /v1/datasets/x/ranking", "POST /v1/datasets/x/preview"),
+    *("POST /v1/datasets/x/rule", "POST /v1/uploads/preview"),
     *("POST /console/sign-in", "POST /console/sign-out", "POST /console/studies/x/ranking"),
 }
 OPENED_BY = {
@@ -55,6 +56,8 @@ OPENED_BY = {
         *(f"GET /v1/studies/x{end}" for end in ("", "/summary", "/members", "/recommendation")),
         *("GET /v1/studies/x/dataset", "GET /v1/studies/x/classes", "POST /v1/studies/x/ranking"),
         *("GET /console/studies/x/decision", "GET /console/studies/x/members"),
+        *(f"GET /v1/studies/x/decisions{end}" for end in ("", "/x", "/x/rule")),
+        "GET /v1/studies/x/rule",
         *("GET /v1/studies/x/report", "POST /console/studies/x/ranking"),
     },
     "another respondent": set(),

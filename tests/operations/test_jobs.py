@@ -5,7 +5,7 @@ from hedgemeter.server import jobs
 
 
 def test_a_job_outlasts_its_failures_and_ends_when_told(caplog):
-    failures, stop = [Unavailable(), KeyError()], Event()
+    failures, stop = [Unavailable("The store is down."), KeyError()], Event()
 
     def run():
         if failures:

@@ -188,12 +188,12 @@ def _parts_of_form(
         except (ValueError, RequestEntityTooLarge):
             raise BadRequest(
                 "The form is malformed or cut short, or has no file. Send one file, with its name "
-                "(with curl, `-F file=@predictions.csv`), and let the client set Content-Type."
+                "(`curl -F file=@predictions.csv`), and let the client set Content-Type."
             ) from None
     found = [part for _, part in parts.items(multi=True)]
     if len(found) != 1:
         raise InvalidInput(
-            f"The form has {len(found)} files. Send one (with curl, `-F file=@predictions.csv`).",
+            f"The form has {len(found)} files. Send one (`curl -F file=@predictions.csv`).",
             "file",
         )
     if strays := [name for name in form if name not in allowed]:

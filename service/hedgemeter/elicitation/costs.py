@@ -171,7 +171,7 @@ class Costs:
         return self._with(
             lambda amount: np.tensordot(weights / weights.sum(), amount, 1),
             lambda share: np.tensordot(stakes / stakes.sum(), share, 1),
-            lambda flag: flag.mean() > 0.5,
+            lambda flag: np.asarray(weights @ flag > weights.sum() / 2),
         )
 
     def median(self) -> "Costs":

@@ -70,14 +70,11 @@ class Acquisition:
         if len(proposed) < 2:
             return None
         costs = self._posterior.costs.of_sets(*as_sets(proposed)).T.astype(np.float32)
-        available = np.array([self._outcomes.available(each) for each in proposed])
+        shared = self._outcomes.shared_cases(proposed)
+        available = shared.diagonal()
         reading = np.array([_reading(each) for each in proposed]) * self._tuning.name_effort
         logs = np.log(costs + UNNOTICED)
-        pairs, cases = self._at_ratios(self._screened(logs, available, reading), logs, available)
-        labels = np.array([each.label for each in proposed])[pairs]
-        # Two outcomes of one class share its cases.
-        enough = (labels[0] != labels[1]) | (cases.sum(axis=0) <= available[pairs].min(axis=0))
-        pairs, cases = pairs[:, enough], cases[:, enough]
+        pairs, cases = self._at_ratios(self._screened(logs, available, reading), logs, shared)
 
         counts = cases.astype(np.float32)[..., None]
         lists = counts * np.array([each.is_right_list for each in proposed])[pairs, None]
@@ -119,16 +116,19 @@ class Acquisition:
         chosen = np.unique(np.concatenate(best))
         return np.array(np.unravel_index(chosen[usable.ravel()[chosen]], scores.shape))
 
-    def _at_ratios(self, pairs: Ints, logs: Floats, available: Ints) -> tuple[Ints, Ints]:
+    def _at_ratios(self, pairs: Ints, logs: Floats, shared: Ints) -> tuple[Ints, Ints]:
         """(2, Q) Each pair of outcomes several times, and (2, Q) the cases of each."""
+        # The outcome with fewer cases takes its pick first, and may use up some of the other's.
+        pairs = np.where(np.less_equal(*shared.diagonal()[pairs]), pairs, pairs[::-1])
+        (m, n), (first, second) = self._ratios, shared.diagonal()[pairs, None]
+        possible = (m <= first) & (n <= second - np.minimum(m, shared[*pairs, None]))
         balances = np.sort(logs[pairs[1]] - logs[pairs[0]], axis=1)
         wanted = balances[:, (BALANCED_AT * balances.shape[1]).astype(int)]
         wanted = np.hstack([wanted, wanted[:, [3]] + 0.12, wanted[:, [3]] - 0.12, 0 * wanted[:, :1]])
         wanted = np.hstack([wanted, wanted[:, [6]] + 0.6, wanted[:, [0]] - 0.6])
-        possible = (self._ratios[:, None] <= available[pairs, None]).all(axis=0)
         distances = np.abs(wanted[..., None] - self._logs) + 99 * ~possible[:, None]
         nearest = distances.argmin(axis=2) + len(self._logs) * np.arange(len(wanted))[:, None]
-        pair, ratio = np.divmod(np.unique(nearest), len(self._logs))
+        pair, ratio = np.divmod(np.unique(nearest[possible.take(nearest)]), len(self._logs))
         return pairs[:, pair], self._ratios[:, ratio]
 
     def _batch(

@@ -62,12 +62,11 @@ class Outcomes:
     """The outcomes and the cases that a data set offers."""
 
     def __init__(self, options: Options, dataset: Dataset) -> None:
-        assert dataset.outcomes
         assert dataset.cells
         classes, known = dataset.classes, options.costs
         self._options, self._dataset = options, dataset
         self.prevalence = stated.shares(options.prevalence, classes, dataset.cells.class_counts)
-        self._example_labels = dataset.outcomes.labels
+        self._example_labels = dataset.example_labels
         self._cases = np.bincount(self._example_labels, minlength=len(classes))
         concerns = options.concerns
         self._grave = class_indices(concerns.grave if concerns else (), classes, "grave")
@@ -135,9 +134,10 @@ class Outcomes:
         found = (Outcome(y, (y,) * h + tuple(wrong[: k - h])) for y, k, h, wrong in rows)
         return list({(each.label, frozenset(each.members)): each for each in found}.values())
 
-    def available(self, outcome: Outcome) -> int:
-        """How many real cases can have this outcome."""
-        return int(self._cases[self._hosts(outcome)].sum())
+    def shared_cases(self, outcomes: Sequence[Outcome]) -> Ints:
+        """(J, J) How many real cases could have either of two outcomes, or, on the diagonal, one."""
+        hosts = np.array([self._hosts(each) for each in outcomes], dtype=np.float32)
+        return np.asarray((hosts * self._cases) @ hosts.T, dtype=np.intp)
 
     def cases(
         self, outcome: Outcome, count: int, seen: Collection[int], random: Random

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hedgemeter.elicitation.data.predictions import Floats
-from hedgemeter.elicitation.flexible.parameters import Trait, piecewise, uniform, upper_tail
+from hedgemeter.elicitation.flexible.parameters import Trait, log_uniform, uniform, upper_tail
 from hedgemeter.elicitation.flexible.tuning import Span, Tuning
 from hedgemeter.elicitation.questions import Choice
 
@@ -39,13 +39,16 @@ class Habits(NamedTuple):
 
     @classmethod
     def of(cls, people: Floats, tuning: Tuning) -> Self:
+        by_feel = upper_tail(people[Trait.NOISE], 1 - tuning.exact_chance)
+        exact_noise = uniform(people[Trait.NOISE] / tuning.exact_chance, tuning.exact_noises)
+
         def of_some(trait: Trait, chance: float, span: Span) -> Floats:
             among_them = upper_tail(people[trait], chance)
-            return (among_them > 0) * uniform(among_them, span)
+            return (among_them * by_feel > 0) * uniform(among_them, span)
 
         low, high = tuning.numbness
         return cls(
-            piecewise(people[Trait.NOISE], tuning.noise_quantiles, tuning.noises),
+            np.where(by_feel > 0, log_uniform(by_feel, tuning.noises), exact_noise),
             uniform(people[Trait.LAPSES] ** 2, tuning.lapse_rates),
             of_some(Trait.HESITATION, tuning.hesitant_chance, tuning.bands),
             (people[Trait.HESITATION] > GUESSERS).astype(np.float32),

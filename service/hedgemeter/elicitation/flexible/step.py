@@ -151,6 +151,11 @@ class Inference:
             above = (self._thetas[:, None] > steps).astype(np.float32)
             above /= above.std(axis=0) + 0.1
             targets.append(acquisition.weighted(above, tuning.theta_weight))
+            # θ can be no sharper than the classes and the person's noise are known to be.
+            spread = np.log(draws.miss + 1e-6).std(axis=1) > 0.01
+            hindrances = np.column_stack([spread, self._posterior.habits.noise < tuning.noises[0]])
+            targets.append(acquisition.weighted(hindrances * 1.0, tuning.hindrance_weight))
+            tuning = replace(tuning, row_effort=tuning.measuring_row_effort)
         likely = np.argsort(-np.log(draws.miss + 1e-6).var(axis=0))[: rates.MOST_NAMED]
         pair = self._outcomes.mean_pair(draws, USUAL_PAIRS)
         stated_later = [rates.rate(draws, "miss", label, pair) for label in [None, *likely]]

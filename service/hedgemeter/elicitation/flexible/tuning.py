@@ -76,17 +76,19 @@ class Tuning:
     """Like the last, as a share of the cost of calling the mildest class the gravest."""
 
     # Response.
-    noise_quantiles: tuple[float, ...] = (0, 0.18, 0.25, 0.9, 1)
-    noises: tuple[float, ...] = (0.015, 0.04, 0.1, 0.25, 0.5)
-    """At those quantiles, the standard deviation of the error in the log of the sides' ratio."""
-    lapse_rates: Span = (0.03, 0.25)
-    hesitant_chance: float = 0.25
+    exact_chance: float = 0.3
+    """That a person works the totals out, and so has little noise and no bias but lapses."""
+    exact_noises: Span = (0.005, 0.04)
+    noises: Span = (0.07, 0.4)
+    """The standard deviation of the error in the log of the sides' ratio."""
+    lapse_rates: Span = (0.02, 0.25)
+    hesitant_chance: float = 0.3
     bands: Span = (0.05, 0.8)
-    counter_chance: float = 0.15
+    counter_chance: float = 0.18
     counting_rates: Span = (0.1, 0.35)
-    numb_chance: float = 0.15
+    numb_chance: float = 0.18
     numbness: Span = (0.65, 0.95)
-    wobble_chance: float = 0.1
+    wobble_chance: float = 0.15
     wobbles: Span = (0.01, 0.09)
 
     # Posterior.
@@ -111,12 +113,14 @@ class Tuning:
     regret_scale: float = 0.04
     """Regrets count in proportion up to about this, and beyond it by their log."""
     exposure_weight: float = 0.3
-    theta_weight: float = 1.5
+    theta_weight: float = 3
+    hindrance_weight: float = 1
     rate_weight: float = 0.1
     trust_weight: float = 0.03
     """For each answer so far, since ever fewer are left in which to earn trust."""
     row_effort: float = 0.015
-    name_effort: float = 0.015
+    measuring_row_effort: float = 0.005
+    name_effort: float = 0.025
     """What a row and a named class take to read, beside being asked at all."""
 
     # Stopping.

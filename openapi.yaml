@@ -2025,6 +2025,59 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/sessions/{session_id}/concerns:
+    post:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Session'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        '415':
+          $ref: '#/components/responses/UNSUPPORTED_MEDIA_TYPE'
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+      summary: Say which classes stand out, before the first answer
+      description: 'This is optional. It is weighed as evidence, and the reply has
+        a new first question. The same
+
+        concerns again change nothing, so the call is safe to repeat. Others replace
+        them, or get 409
+
+        once an answer stands. A session with the paper''s utility gets 409.'
+      tags:
+      - questions
+      operationId: state_concerns
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Concerns'
+            examples:
+              one grave class:
+                value:
+                  grave:
+                  - poisonous
+                  alarms: []
+    parameters:
+    - in: path
+      name: session_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/sessions/{session_id}/question:
     get:
       responses:
@@ -2144,6 +2197,58 @@ paths:
         minLength: 1
     - in: path
       name: question_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+  /v1/sessions/{session_id}/corrections:
+    post:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '409':
+          $ref: '#/components/responses/CONFLICT'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Session'
+        '400':
+          $ref: '#/components/responses/BAD_REQUEST'
+        '413':
+          $ref: '#/components/responses/REQUEST_ENTITY_TOO_LARGE'
+        '415':
+          $ref: '#/components/responses/UNSUPPORTED_MEDIA_TYPE'
+        '422':
+          $ref: '#/components/responses/UNPROCESSABLE_ENTITY'
+      summary: Correct a rate of the result, or take a correction back
+      description: 'A correction is weighed as strong evidence, and the session stays
+        ended. The latest for each
+
+        `kind` and `label` stands, so the call is safe to repeat. It gets 409 while
+        a question is open,
+
+        and with the paper''s utility.'
+      tags:
+      - questions
+      operationId: correct_rate
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Correction'
+            examples:
+              a class's miss:
+                value:
+                  label: poisonous
+                  estimate: 15
+    parameters:
+    - in: path
+      name: session_id
       required: true
       schema:
         type: string
@@ -2685,7 +2790,11 @@ paths:
       description: 'It is the same for every session, and holds no data. In the browser
         it reads the token from
 
-        the fragment of `respondent_url`, and calls this API with it.'
+        the fragment of `respondent_url`, and calls this API with it. It is in the
+        language of
+
+        `?language=`, or else of the browser, until it finds that the session has
+        one of its own.'
       tags:
       - pages
       operationId: get_respondent_page
@@ -2802,9 +2911,7 @@ paths:
             text/plain:
               schema:
                 type: string
-              example: 'Two models answered the same 3 cases.
-
-                …'
+              example: Here are two ways of answering…
       summary: Read the open question as plain text
       description: It names no model. The `Question-Id` header is the id to answer.
       tags:
@@ -5728,7 +5835,8 @@ components:
         sentence:
           description: The whole difference, in plain text. Show it above the choices.
           examples:
-          - A misses 1 case of “saab”; B gives 4 right lists of 2 options.
+          - A mistakes 1 case of “saab” for “opel”; B adds “van” to the right answer
+            for 4 cases of “bus”.
           type: string
         a:
           description: What side a has more of than side b, and by how many.
@@ -5752,8 +5860,12 @@ components:
       - shared
     Tally:
       title: Tally
-      description: How many cases get a set of this size, with or without the true
+      description: 'How many cases get a set of this size, with or without the true
         class.
+
+
+        Each of the other fields is there only if it is the same for all of those
+        cases.'
       type: object
       properties:
         size:
@@ -5769,8 +5881,25 @@ components:
           - 16
           type: integer
         label:
-          description: The true class, for misses of real instances.
+          description: The true class.
+          examples:
+          - saab
           type: string
+        wrong:
+          description: The other classes that the set names.
+          examples:
+          - - opel
+          type: array
+          items:
+            type: string
+        true_group:
+          description: 'With `groups`: whether the set names a class of the true group.'
+          type: boolean
+        other_groups:
+          description: 'With `groups`: how many others the set names.'
+          examples:
+          - 1
+          type: integer
       required:
       - size
       - correct
@@ -5888,11 +6017,11 @@ components:
       description: 'One person''s elicitation.
 
 
-        Replies to a respondent''s token have only the required fields, the instructions,
-        the question,
+        Replies to a respondent''s token have the required fields and what the respondent''s
+        page shows,
 
-        the last answer and the result, and the interval and estimate once the session
-        has ended.'
+        and the interval and estimate once the session has ended. They never name
+        a model.'
       type: object
       properties:
         id:
@@ -5923,6 +6052,38 @@ components:
           examples:
           - 10
           type: integer
+        question_range:
+          description: The fewest and the most that nine people in ten are asked.
+          examples:
+          - - 6
+            - 20
+          type: array
+          items:
+            type: integer
+        respondent:
+          anyOf:
+          - type: string
+          - type: 'null'
+        study_name:
+          description: Left out of lists.
+          anyOf:
+          - type: string
+          - type: 'null'
+        language:
+          description: Null if it follows `Accept-Language`. Left out of lists.
+          anyOf:
+          - type: string
+          - type: 'null'
+        classes:
+          description: While the session takes concerns or corrections.
+          type: array
+          items:
+            type: string
+        concerns:
+          description: Null until they are stated. Left out of lists.
+          anyOf:
+          - $ref: '#/components/schemas/Concerns'
+          - type: 'null'
         instructions:
           description: The owner's, as plain text. Left out of lists.
           anyOf:
@@ -5990,10 +6151,6 @@ components:
             - 0664a3c1f0a9b25d0c7e41b98a3f
             type: string
           - type: 'null'
-        respondent:
-          anyOf:
-          - type: string
-          - type: 'null'
         options:
           $ref: '#/components/schemas/SessionOptions'
         created_at:
@@ -6008,6 +6165,30 @@ components:
       - answered
       - progress
       - expected_questions
+      - question_range
+    Concerns:
+      title: Concerns
+      description: The classes that a person singles out before the first question.
+      type: object
+      properties:
+        grave:
+          description: Much worse to miss than the others.
+          examples:
+          - - saab
+          type: array
+          items:
+            type: string
+          default: []
+        alarms:
+          description: Costly to offer without cause.
+          examples:
+          - - bus
+          type: array
+          items:
+            type: string
+          default: []
+      required: []
+      additionalProperties: false
     LastAnswer:
       title: LastAnswer
       description: The latest answer that stands. To undo it, name its `question_id`.
@@ -6034,8 +6215,8 @@ components:
           description: One for each rate, or else one that says why there is none.
             Plain text.
           examples:
-          - - You would accept about 12 extra lists of 2 options to avoid missing
-              1 case of “malignant” (your answers fit 9 to 16).
+          - - Missing a case of “malignant” is as bad for you as about 12 lists of
+              2 options (your answers fit 9 to 16).
           type: array
           items:
             type: string
@@ -6045,10 +6226,14 @@ components:
           items:
             type: string
         rates:
-          description: Up to three, in the order of `sentences`.
+          description: The gravest first, in the order of `sentences`.
           type: array
           items:
             $ref: '#/components/schemas/Rate'
+        correctable:
+          description: Whether the session takes corrections.
+          type: boolean
+          default: false
       required:
       - sentences
       - notes
@@ -6056,18 +6241,19 @@ components:
     Rate:
       title: Rate
       description: How many right lists, each in place of one right answer, are as
-        bad as one wrong answer.
+        bad as one drawback.
       type: object
       properties:
         label:
-          description: The class missed. Null for an ordinary one.
+          description: The class. Null for all that are not named.
           examples:
           - malignant
           anyOf:
           - type: string
           - type: 'null'
         size:
-          description: Of the lists. 0 is for empty sets, and 1 for ordinary misses.
+          description: Of the lists. It is 2, but for sessions that ended in stored
+            format 2.
           examples:
           - 2
           type: integer
@@ -6092,6 +6278,26 @@ components:
           anyOf:
           - type: number
           - type: 'null'
+        kind:
+          description: A single wrong answer, a class that is offered without cause,
+            or no answer.
+          enum:
+          - alarm
+          - empty
+          - miss
+          default: miss
+        amount:
+          description: The words of its sentence to stress.
+          examples:
+          - about 12 lists of 2 options
+          type: string
+          default: ''
+        correction:
+          description: The person's own figure, if they gave one.
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
       required:
       - label
       - size
@@ -6995,6 +7201,37 @@ components:
       - choice
       - answered_at
       - question
+    Correction:
+      title: Correction
+      description: A rate as the person means it.
+      type: object
+      properties:
+        estimate:
+          description: In right lists of 2. Null takes the correction back.
+          examples:
+          - 15
+          anyOf:
+          - type: number
+            minimum: 0.01
+            maximum: 10000
+          - type: 'null'
+        kind:
+          description: A single wrong answer, a class that is offered without cause,
+            or no answer.
+          enum:
+          - alarm
+          - empty
+          - miss
+          default: miss
+        label:
+          description: Any class, or null as in a rate.
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+      required:
+      - estimate
+      additionalProperties: false
     BestSets:
       title: BestSets
       description: The sets with the lowest expected cost. They carry no coverage

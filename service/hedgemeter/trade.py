@@ -1,43 +1,68 @@
 """A question's trade: how its two sides differ, as counts and as one sentence.
 
-Each side's clause says where that side falls short of a single right answer. Together they hold
-every difference that can matter to a cost: the size of each set, and the class of each miss.
+Each side's clause says where that side falls short of a single right answer. If each side has one
+drawback, the clause names the true class and what was said instead. A mixed batch would take too
+long to tell in that way, so its predictions are counted by their size and by the class missed.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from markupsafe import Markup
 from msgspec import UNSET, UnsetType
 
-from hedgemeter import wording
+from hedgemeter.languages import _, listed, ngettext, plain, quoted
 from hedgemeter.schemas.questions import Instance, Scenario, Tally, Trade
 
 Kind = Literal["right", "list", "miss", "empty"]
 
-APART = "Apart from what they share,"
-NO_DIFFERENCE = "A and B have the same numbers of right answers, lists and misses."
+MOST_NAMED = 3
+"""Of a list's wrong options. With more, the sentence names one fewer and counts the rest."""
 
 
 class Outcome(NamedTuple):
-    """All that a person's costs can depend on in one prediction."""
+    """One prediction for one case. In an imagined case, only the first two fields are known."""
 
     size: int
     correct: bool
     label: str | UnsetType = UNSET
-    """The true class, if it was missed and is known."""
+    wrong: tuple[str, ...] | UnsetType = UNSET
+    true_group: bool | UnsetType = UNSET
+    other_groups: int | UnsetType = UNSET
 
     @classmethod
-    def of(cls, options: Sequence[str], label: str) -> "Outcome":
-        return cls(len(options), True) if label in options else cls(len(options), False, label)
+    def of(
+        cls, options: Sequence[str], label: str, group_of: Mapping[str, str] | None = None
+    ) -> "Outcome":
+        wrong = tuple(option for option in options if option != label)
+        if options and not wrong:
+            return cls(1, True)
+        outcome = cls(len(options), label in options, label, wrong)
+        if not (group_of and options):
+            return outcome
+        # A class that is in no group is a group of its own.
+        own, *named = (group_of.get(name, (name,)) for name in (label, *options))
+        return outcome._replace(true_group=own in named, other_groups=len(set(named) - {own}))
 
 
-class Span(NamedTuple):
-    """Some words of the sentence, with their role for a page that styles them."""
+Likeness = Callable[[Outcome], Hashable]
+"""What two outcomes must share to be counted together."""
 
-    text: str
-    role: Kind | Literal["plain", "class"] = "plain"
+
+def same_sets(outcome: Outcome) -> Hashable:
+    return outcome.label, outcome.correct, frozenset(outcome.wrong or ())
+
+
+def same_drawback(outcome: Outcome) -> Hashable:
+    """Right lists that add the same options are one drawback, whatever their true classes."""
+    return same_size(outcome), frozenset(outcome.wrong or ())
+
+
+def same_size(outcome: Outcome) -> Hashable:
+    """And, for misses, the same true class."""
+    return outcome.size, outcome.correct, outcome.correct or outcome.label
 
 
 def kind(outcome: Outcome | Tally) -> Kind:
@@ -49,104 +74,217 @@ def kind(outcome: Outcome | Tally) -> Kind:
 
 def kinds(tallies: Iterable[Tally]) -> list[Kind]:
     """The kind of each case."""
-    return [kind(tally) for tally in tallies for _ in range(tally.count)]
+    return [kind(tally) for tally in tallies for _case in range(tally.count)]
 
 
-def of_instances(instances: Sequence[Instance], class_count: int) -> Trade:
-    """The trade in a question on real rows."""
-    a = Counter(Outcome.of(each.a, each.label) for each in instances)
-    b = Counter(Outcome.of(each.b, each.label) for each in instances)
-    return _trade(a, b, class_count)
+def of_instances(
+    instances: Sequence[Instance], class_count: int, group_of: Mapping[str, str] | None = None
+) -> Trade:
+    """The trade in a question on real rows. `group_of` gives each class's group, if any."""
+    a = [Outcome.of(each.a, each.label, group_of) for each in instances]
+    b = [Outcome.of(each.b, each.label, group_of) for each in instances]
+    trade = _difference(a, b, same_sets, same_drawback)
+    if any(len(_drawbacks(side)) > 1 for side in (trade.a, trade.b)):
+        trade = _difference(a, b, same_size, same_size)
+    return _worded(trade, class_count)
 
 
 def of_scenario(scenario: Scenario) -> Trade:
     """The trade in a question on imagined cases."""
     a, b = (
-        Counter({Outcome(tally.size, tally.correct): tally.count for tally in side})
+        list(Counter({Outcome(t.size, t.correct): t.count for t in side}).elements())
         for side in (scenario.a, scenario.b)
     )
-    return _trade(a, b, UNSET)
+    return _worded(_difference(a, b, same_size, same_size), UNSET)
 
 
-def has_shared_faults(trade: Trade) -> bool:
-    """Whether the clauses leave out misses or lists, because both sides have them."""
-    return any(kind(tally) != "right" for tally in trade.shared)
+def _difference(a: list[Outcome], b: list[Outcome], equal: Likeness, alike: Likeness) -> Trade:
+    """Cancel the outcomes that are `equal` across the sides, and count those that are `alike`."""
+    shared = Counter(map(equal, a)) & Counter(map(equal, b))
+
+    def parted(side: list[Outcome]) -> tuple[list[Outcome], list[Outcome]]:
+        own: list[Outcome] = []
+        cancelled: list[Outcome] = []
+        left = shared.copy()
+        for outcome in side:
+            left[equal(outcome)] -= 1
+            (own if left[equal(outcome)] < 0 else cancelled).append(outcome)
+        return own, cancelled
+
+    (own_a, cancelled), (own_b, _same) = parted(a), parted(b)
+    sides = (own_a, a), (own_b, b), (cancelled, a + b)
+    # Where outcomes that differ were cancelled, it is arbitrary which of them are left.
+    return Trade("", *(_tallies(own, among, equal, alike) for own, among in sides))
 
 
-def clauses(trade: Trade, class_count: int | UnsetType) -> dict[str, list[Span]]:
-    """What the sentence says of each side, after its letter. Empty if they do not differ."""
-    # "Misses" alone will do unless the question sets one way to miss against another.
-    contrasted = any(not tally.correct and tally.size != 1 for tally in (*trade.a, *trade.b))
-    sides = {"A": trade.a, "B": trade.b}
-    return {side: _clause(own, class_count, contrasted) for side, own in sides.items() if own}
+def _tallies(
+    outcomes: list[Outcome], among: list[Outcome], equal: Likeness, alike: Likeness
+) -> list[Tally]:
+    """Misses first, then by size, and the commonest first.
 
-
-def _trade(a: Counter[Outcome], b: Counter[Outcome], class_count: int | UnsetType) -> Trade:
-    trade = Trade("", _tallies(a - b), _tallies(b - a), _tallies(a & b))
-    said = [
-        f"{side} {''.join(span.text for span in spans)}"
-        for side, spans in clauses(trade, class_count).items()
-    ]
-    opening = f"{APART} " if has_shared_faults(trade) else ""
-    trade.sentence = f"{opening}{'; '.join(said)}." if said else NO_DIFFERENCE
-    return trade
-
-
-def _tallies(counts: Counter[Outcome]) -> list[Tally]:
-    """Misses first, then by size, and the commonest class first."""
-    tallies = (Tally(size, correct, n, label) for (size, correct, label), n in counts.items())
+    A tally says only what holds for every outcome `among` these that it might stand for.
+    """
+    counts, present = Counter(map(alike, outcomes)), set(map(equal, outcomes))
+    members: dict[Hashable, list[Outcome]] = {}
+    for outcome in dict.fromkeys(among):
+        if equal(outcome) in present:
+            members.setdefault(alike(outcome), []).append(outcome)
+    tallies = (_tally(members[key], count) for key, count in counts.items())
     return sorted(tallies, key=lambda t: (t.correct, t.size, -t.count, t.label or ""))
 
 
-def _clause(tallies: list[Tally], class_count: int | UnsetType, contrasted: bool) -> list[Span]:
-    misses = groupby((tally for tally in tallies if not tally.correct), lambda tally: tally.size)
-    phrases = [list(_misses(list(alike), contrasted)) for _, alike in misses]
-    if lists := [tally for tally in tallies if kind(tally) == "list"]:
-        phrases.append(list(_lists(lists, class_count)))
-    if not phrases:
-        always = " each time" if tallies[0].count > 1 else ""
-        return [Span("gives "), Span("just the right answer", "right"), Span(always)]
-    return list(_joined(phrases, ", and "))
+def _tally(outcomes: list[Outcome], count: int) -> Tally:
+    first = outcomes[0]
+    common: dict[str, Any] = {
+        field: value
+        for field, value in first._asdict().items()
+        if all(getattr(each, field) == value for each in outcomes)
+    }
+    if len(set(map(same_drawback, outcomes))) == 1:
+        common["wrong"] = first.wrong  # The rows may list them in different orders.
+    return Tally(count=count, **common)
 
 
-def _misses(tallies: list[Tally], contrasted: bool) -> Iterator[Span]:
-    """For misses with sets of one size."""
-    first, cases = tallies[0], wording.counted(sum(tally.count for tally in tallies), "case")
-    if first.size:
-        yield Span(f"misses {cases}", "miss")
+def _drawbacks(tallies: list[Tally]) -> list[Tally]:
+    return [tally for tally in tallies if kind(tally) != "right"]
+
+
+def _worded(trade: Trade, class_count: int | UnsetType) -> Trade:
+    said = [f"{side} {plain(clause)}" for side, clause in clauses(trade, class_count).items()]
+    trade.sentence = " ".join(filter(None, [preamble(trade), *said]))
+    return trade
+
+
+def preamble(trade: Trade) -> str:
+    """What the sentence says before its clauses, or in place of them."""
+    if not trade.a:
+        return _("A and B have the same numbers of right answers, lists and misses.")
+    return _("Apart from what they share,") if _drawbacks(trade.shared) else ""
+
+
+def clauses(trade: Trade, class_count: int | UnsetType) -> dict[str, str]:
+    """What the sentence says of each side after its letter, as HTML. Empty if they are alike."""
+    if not trade.a:
+        return {}
+    a, b = (_clause(side, class_count) for side in (trade.a, trade.b))
+    # Translators: Each clause follows the letter of its side, as in "A misses 1 case; B gives…".
+    return {"A": _("{clause};", clause=a), "B": _("{clause}.", clause=b)}
+
+
+def _clause(tallies: list[Tally], class_count: int | UnsetType) -> Markup:
+    drawbacks = _drawbacks(tallies)
+    if not drawbacks:
+        return _marked("right", _("gives <b>just the right answer</b>"))
+    if len(drawbacks) == 1 and drawbacks[0].wrong:
+        return _marked(kind(drawbacks[0]), _named(drawbacks[0], class_count))
+    phrases = []
+    for _size, of_one_size in groupby(drawbacks, lambda tally: (tally.size, tally.correct)):
+        alike = list(of_one_size)
+        phrases.append(_marked(kind(alike[0]), _counted(alike, class_count)))
+    return listed(phrases)
+
+
+def _named(tally: Tally, class_count: int | UnsetType) -> str:
+    """For cases that all get the same wrong options."""
+    count, of, wrong = tally.count, _of_classes([tally]), _options(tally.wrong or ())
+    if tally.size == class_count and tally.size > MOST_NAMED + 1:
+        return _counted([tally], class_count)
+    if tally.correct:
+        # Translators: {wrong} is one or more class names. {of} is empty, or " of “low”".
+        phrase = ngettext(
+            "adds {wrong} to the right answer for <b>{count} case</b>{of}",
+            "adds {wrong} to the right answer for <b>{count} cases</b>{of}",
+            count,
+            of=of,
+            wrong=wrong,
+        )
+    elif tally.size == 1:
+        phrase = ngettext(
+            "<b>mistakes {count} case</b>{of} for {wrong}",
+            "<b>mistakes {count} cases</b>{of} for {wrong}",
+            count,
+            of=of,
+            wrong=wrong,
+        )
     else:
-        yield from (Span("gives "), Span(f"no answer for {cases}", "empty"))
-    if len(tallies) > 1:
-        # The commonest class is first, so if that has one case, each has.
-        parts = ([Span(f"{t.count:,} of " * (first.count > 1)), _class(t)] for t in tallies)
-        yield from (Span(" ("), *_joined(parts, ", "), Span(")"))
-    elif first.label is not UNSET:
-        yield from (Span(" of "), _class(first))
-    if first.size > 1:
-        yield from (Span(" with a "), Span(f"wrong list of {first.size:,} options", "miss"))
-    elif first.size and contrasted:
-        yield from (Span(" with a "), Span("single wrong answer", "miss"))
+        phrase = ngettext(
+            "<b>misses {count} case</b>{of}, and lists {wrong} instead",
+            "<b>misses {count} cases</b>{of}, and lists {wrong} instead",
+            count,
+            of=of,
+            wrong=wrong,
+        )
+    if tally.other_groups is UNSET:
+        return phrase
+    return _("{phrase} ({aside})", phrase=phrase, aside=_groups(tally.other_groups, tally))
 
 
-def _lists(tallies: list[Tally], class_count: int | UnsetType) -> Iterator[Span]:
-    """For right lists, the most numerous first."""
-    if class_count == 2:
-        yield Span(f"lists both options in {wording.counted(tallies[0].count, 'case')}", "list")
-        return
-    parts: list[list[Span]] = []
-    for tally in sorted(tallies, key=lambda tally: -tally.count):
-        lists = wording.counted(tally.count, "right list")
-        size = f"{'all ' * (tally.size == class_count)}{tally.size:,}{'' if parts else ' options'}"
-        parts.append([Span(f"{lists} of {size}", "list")])
-    yield from (Span("gives "), *_joined(parts, " and "))
+def _counted(tallies: list[Tally], class_count: int | UnsetType) -> str:
+    """For right lists of one size, or for misses with sets of one size."""
+    size, count = tallies[0].size, sum(tally.count for tally in tallies)
+    of = _of_classes(tallies)
+    options = ngettext("{count} option", "{count} options", size)
+    if size == class_count:
+        return ngettext(
+            "<b>lists every option</b> for <b>{count} case</b>{of}",
+            "<b>lists every option</b> for <b>{count} cases</b>{of}",
+            count,
+            of=of,
+        )
+    if tallies[0].correct:
+        return ngettext(
+            "gives <b>{count} right list of {options}</b>",
+            "gives <b>{count} right lists of {options}</b>",
+            count,
+            options=options,
+        )
+    if size == 0:
+        return ngettext(
+            "gives <b>no answer for {count} case</b>{of}",
+            "gives <b>no answer for {count} cases</b>{of}",
+            count,
+            of=of,
+        )
+    if size == 1:
+        return ngettext(
+            "<b>misses {count} case</b>{of}", "<b>misses {count} cases</b>{of}", count, of=of
+        )
+    return ngettext(
+        "<b>misses {count} case</b>{of} with a wrong list of {options}",
+        "<b>misses {count} cases</b>{of} with a wrong list of {options}",
+        count,
+        of=of,
+        options=options,
+    )
 
 
-def _class(tally: Tally) -> Span:
-    return Span(f"“{tally.label}”", "class")
+def _of_classes(tallies: list[Tally]) -> str:
+    """The true classes, as in " of “high”" or " (2 of “mid” and 1 of “high”)"."""
+    counts = {quoted(tally.label): tally.count for tally in tallies if tally.label is not UNSET}
+    if len(counts) > 1:
+        parts = (_("{count} of {name}", count=count, name=name) for name, count in counts.items())
+        return _(" ({classes})", classes=listed(parts))
+    # Translators: This follows "3 cases", and keeps its space.
+    return _(" of {name}", name=next(iter(counts))) if counts else ""
 
 
-def _joined(parts: Iterable[list[Span]], last_separator: str) -> Iterator[Span]:
-    *earlier, last = parts
-    for place, part in enumerate(earlier, 1):
-        yield from (*part, Span(last_separator if place == len(earlier) else ", "))
-    yield from last
+def _options(names: Sequence[str]) -> Markup:
+    if len(names) <= MOST_NAMED:
+        return listed(map(quoted, names))
+    named, rest = names[: MOST_NAMED - 1], len(names) - MOST_NAMED + 1
+    others = ngettext("<b>{count} other option</b>", "<b>{count} other options</b>", rest)
+    return listed([*map(quoted, named), others])
+
+
+def _groups(others: int, tally: Tally) -> str:
+    if not others:
+        return _("within the right group")
+    if tally.true_group:
+        return ngettext(
+            "the right group and {count} other", "the right group and {count} others", others
+        )
+    return _("outside the right group")
+
+
+def _marked(kind: Kind, phrase: str) -> Markup:
+    return Markup('<span class="hm-{}">{}</span>').format(kind, phrase)

@@ -143,7 +143,7 @@ def test_bad_options_name_their_field(client, dataset, options, field):
         ("[]", "application/json", 400),
         (b'{"respondent": "\xff"}', "application/json", 400),
         ('{"models": ' + "[" * 30_000, "application/json", 400),
-        ('{"respondent": "' + "x" * 70_000 + '"}', "application/json", 413),
+        ('{"respondent": "' + "x" * 2**24 + '"}', "application/json", 413),
         ("{}", "application/x-www-form-urlencoded", 415),
     ],
     ids=["NaN", "cut short", "no object", "not UTF-8", "deep", "long", "form"],

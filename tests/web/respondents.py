@@ -3,6 +3,7 @@
 import requests
 from playwright.sync_api import expect
 
+from benchmarks.respondents import flawless_choice
 from tests.support.data import instances
 from tests.support.servers import AUTHORIZATION
 from tests.web.helpers import PICTURE
@@ -13,10 +14,10 @@ THETA = 1.9
 # The page's short pauses pass ten times as fast.
 HURRY = """{
     const wait = setTimeout;
-    window.setTimeout = (then, ms) => wait(then, ms <= 1000 ? ms / 10 : ms);
+    window.setTimeout = (then, ms) => wait(then, ms <= 1000 && !window.unhurried ? ms / 10 : ms);
 }"""
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=8_000)
 
 
 class Operator:
@@ -51,6 +52,12 @@ class Operator:
         question_id = self.read(session)["last_answer"]["question_id"]
         return self.call("DELETE", f"/sessions/{session['id']}/answers/{question_id}")
 
+    def finish(self, session):
+        """Answer as a simulated flawless respondent."""
+        while session["question"]:
+            session = self.answer(session, flawless_choice(session["question"], THETA))
+        return session
+
     def choices(self, session):
         answers = self.call("GET", f"/sessions/{session['id']}/answers")["answers"]
         return [answer["choice"] for answer in answers]
@@ -67,20 +74,31 @@ def ready(page):
 def visit(page, session):
     """Open the session's link, and go past the opening if it is shown."""
     page.goto(session["respondent_url"])
-    page.locator("#waiting").wait_for(state="hidden")
-    if page.locator("#start").is_visible():
-        page.locator("#start").click()
-    ready(page)
+    begin(page)
 
 
 def begin(page):
     """Go past whatever comes before the first question, and tick nothing."""
+    page.locator("#owner").wait_for()
+    for button in ("#start", "#grave .next", "#alarms .next"):
+        if page.locator(button).is_visible():
+            page.locator(button).dispatch_event("click")
     ready(page)
+
+
+def join(page, name):
+    page.locator("#name").fill(name)
+    page.locator("#joining button").click()
 
 
 def press(page, key):
     page.keyboard.press(key)
     ready(page)
+
+
+def unhurried(page):
+    """From now on, the page's pauses take their real time."""
+    page.evaluate("window.unhurried = true")
 
 
 def shown(page):

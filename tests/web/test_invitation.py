@@ -4,18 +4,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.helpers import MARKUP, scrolls_sideways, violations
-from tests.web.respondents import notice, press, ready
+from tests.web.respondents import begin, join, notice, press, ready, visit
 
 
 @pytest.fixture
 def study(operator):
     given = {"dataset_id": operator.dataset, "name": f"Triage {MARKUP}", "instructions": MARKUP}
     return operator.call("POST", "/studies", given)
-
-
-def join(page, name):
-    page.get_by_label("Your name").fill(name)
-    page.get_by_role("button", name="Start").click()
 
 
 def members(operator, study):
@@ -37,18 +32,18 @@ def test_two_people_join_and_resume_in_one_browser(page, operator, study, theme)
     assert violations(page) == []
     assert not scrolls_sideways(page)
     join(page, "nurse 1")
-    ready(page)
+    begin(page)
     press(page, "a")
 
     page.goto(study["invite_url"])
-    page.get_by_role("button", name="I am somebody else").click()
+    page.get_by_role("button", name="Not me").click()
     join(page, MARKUP)
-    ready(page)
+    begin(page)
 
     page.goto(study["invite_url"])
-    expect(page.get_by_role("link")).to_have_text(["Continue as nurse 1", f"Continue as {MARKUP}"])
+    expect(page.locator("#members button")).to_contain_text(["nurse 1", MARKUP])
     assert violations(page) == []
-    page.get_by_role("link", name="nurse 1").click()
+    page.get_by_role("button", name="nurse 1").click()
     expect(page.get_by_role("heading", name="Question 2")).to_be_visible()
     assert members(operator, study) == [("nurse 1", 1), (MARKUP, 0)]
 
@@ -65,29 +60,98 @@ def test_a_lost_reply_a_reload_and_a_second_press_take_one_place(page, operator,
     page.get_by_role("button", name="Start").click()
     page.route("**/sessions", lambda route: route.continue_())
     page.reload()
-    page.get_by_role("link", name="Continue as nurse 1").click()
-    ready(page)
+    page.get_by_role("button", name="nurse 1").click()
+    begin(page)
     assert members(operator, study) == [("nurse 1", 0)]
 
 
 def test_a_blank_name_is_not_sent(page, operator, study):
     page.goto(study["invite_url"])
     join(page, "  ")
-    expect(page.locator("#name:invalid")).to_be_focused()
+    expect(page.get_by_role("alert")).to_have_text("Please give your name.")
+    expect(page.get_by_label("Your name")).to_be_focused()
     assert members(operator, study) == []
+
+
+def stored(page):
+    return page.evaluate("JSON.stringify({...localStorage})")
+
+
+def test_another_device_needs_the_persons_own_link(page, operator, study):
+    page.goto(study["invite_url"])
+    join(page, "Nurse 1")
+    expect(page.get_by_label("Keep this link")).to_be_visible()
+    link = page.get_by_label("Keep this link").input_value()
+    page.get_by_role("button", name="Copy").click()
+    notice(page).to_have_text("The link is copied.")
+    begin(page)
+    press(page, "a")
+    expect(page.get_by_label("Keep this link")).to_be_hidden()
+
+    with page.context.browser.new_context() as elsewhere:
+        phone = elsewhere.new_page()
+        phone.goto(study["invite_url"])
+        join(phone, " nurse 1")
+        expect(phone.get_by_role("alert")).to_contain_text("already joined under this name")
+        assert "respond/" not in stored(phone)
+        visit(phone, {"respondent_url": link})
+        expect(phone.get_by_role("heading", name="Question 2")).to_be_visible()
+        expect(phone.get_by_role("banner")).to_contain_text(f"Nurse 1 {study['name']}")
+    assert members(operator, study) == [("Nurse 1", 1)]
+
+
+def test_not_me_leads_to_the_invitation_and_forgetting_leaves_no_name(page, operator, study):
+    page.goto(study["invite_url"])
+    join(page, "nurse 1")
+    page.get_by_role("button", name="Not me").click()
+    join(page, "nurse 2")
+    begin(page)
+    assert "nurse 1" in stored(page)
+    token = page.url.partition("#")[2]
+    page.get_by_role("button", name="My link").click()
+    page.get_by_role("button", name="Forget this browser").click()
+    expect(page.get_by_role("heading", name="You have left")).to_be_visible()
+    assert not any(secret in stored(page) + page.url for secret in ("nurse", token))
+    page.go_back()
+    assert token not in page.url
+    assert members(operator, study) == [("nurse 1", 0), ("nurse 2", 0)]
+
+
+@pytest.mark.parametrize("seen_here", [False, True])
+def test_a_finished_session_is_not_offered_to_the_next_person(page, operator, study, seen_here):
+    page.goto(study["invite_url"])
+    join(page, "nurse 1")
+    begin(page)
+    (member,) = operator.call("GET", f"/studies/{study['id']}/members")["members"]
+    operator.finish(operator.read({"id": member["session_id"]}))
+    if seen_here:
+        page.reload()
+        ready(page)
+        assert "nurse 1" not in stored(page)
+    page.goto(study["invite_url"])
+    expect(page.get_by_label("Your name")).to_be_visible()
+    assert "nurse 1" not in stored(page)
+
+
+def test_no_name_is_taken_when_there_is_nothing_to_ask(page, operator):
+    options = {"utility": "paper", "goal": "measure", "interval": [1.8, 2]}
+    study = operator.call("POST", "/studies", {"dataset_id": operator.dataset, "options": options})
+    page.goto(study["invite_url"])
+    expect(page.get_by_role("heading", name="There is nothing to ask")).to_be_visible()
+    expect(page.get_by_label("Your name")).to_be_hidden()
 
 
 def test_a_closed_invitation_says_so_and_members_go_on(page, operator, study):
     page.goto(study["invite_url"])
     join(page, "nurse 1")
-    ready(page)
+    begin(page)
     change_invitation(operator, study, open=False)
     page.goto(study["invite_url"])
-    page.get_by_role("button", name="I am somebody else").click()
+    page.get_by_role("button", name="Not me").click()
     expect(page.get_by_role("heading", name="This invitation is closed")).to_be_focused()
     page.reload()
-    page.get_by_role("link", name="Continue as nurse 1").click()
-    ready(page)
+    page.get_by_role("button", name="nurse 1").click()
+    begin(page)
 
 
 def test_an_invitation_that_fills_meanwhile_says_so(page, operator, study):
@@ -98,7 +162,7 @@ def test_an_invitation_that_fills_meanwhile_says_so(page, operator, study):
         first = elsewhere.new_page()
         first.goto(study["invite_url"])
         join(first, "nurse 1")
-        ready(first)
+        begin(first)
     join(page, "nurse 2")
     expect(page.get_by_role("heading", name="This invitation is full")).to_be_visible()
 

@@ -4,10 +4,22 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.respondents import OTHER_SIDE, flawless_choice
+from hedgemeter.languages import LANGUAGES
 from tests.support.data import instances
 from tests.support.servers import AUTHORIZATION
 from tests.web.helpers import MARKUP, PICTURE, marked_up_rows, scrolls_sideways, violations
-from tests.web.respondents import KEYS, THETA, notice, press, ready, shown, visit
+from tests.web.respondents import (
+    KEYS,
+    THETA,
+    begin,
+    join,
+    notice,
+    press,
+    ready,
+    shown,
+    unhurried,
+    visit,
+)
 
 SMALL_PHONE = {"width": 320, "height": 640}
 PHONE = {"width": 390, "height": 664}
@@ -35,7 +47,7 @@ def test_a_whole_session_by_keyboard_with_an_undo_and_a_reload(page, operator):
     visit(page, session)
 
     press(page, KEYS[OTHER_SIDE[flawless_choice(session["question"], THETA)]])
-    expect(page.get_by_role("heading", name="Question 2 of about")).to_be_focused()
+    expect(page.get_by_role("heading", name="Question 2")).to_be_focused()
     page.reload()
     ready(page)
     assert shown(page) == operator.read(session)["question"]["id"]
@@ -51,9 +63,11 @@ def test_a_whole_session_by_keyboard_with_an_undo_and_a_reload(page, operator):
     assert progress == sorted(progress)
     assert session["interval"]["beta"] <= THETA <= session["interval"]["gamma"]
     assert session["result"]["rates"]
-    expect(page.locator("#findings p")).to_have_text(session["result"]["sentences"])
+    expect(page.locator("#findings .sentence")).to_have_text(session["result"]["sentences"])
 
-    page.keyboard.press("Tab")
+    press(page, "u")  # Somebody else may be passing the screen.
+    assert not operator.read(session)["question"]
+    page.get_by_role("button", name="Undo last answer").focus()
     press(page, "Enter")
     expect(page.get_by_role("heading", name=f"Question {session['answered']}")).to_be_focused()
 
@@ -71,17 +85,18 @@ def test_the_opening_comes_first_and_again_on_request(page, operator):
     expect(opening).to_be_visible()
     for words in (session["instructions"], "A and B change each time", "no right answer"):
         assert words in opening.inner_text()
-    assert f"about {session['expected_questions']} questions" in opening.inner_text()
+    assert "Expect {} to {} questions.".format(*session["question_range"]) in opening.inner_text()
     page.keyboard.press("a")
 
-    page.get_by_role("button", name="Start").click()
+    begin(page)
     page.reload()
     ready(page)
+    press(page, "c")
     page.get_by_role("button", name="Instructions").click()
     expect(opening).to_be_visible()
     page.get_by_role("button", name="Back to the question").click()
     ready(page)
-    assert operator.choices(session) == []
+    assert operator.choices(session) == ["skip"]
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
@@ -165,7 +180,76 @@ def test_no_stray_press_answers_an_unseen_question(page, operator):
     press(page, "Alt+2")
     page.get_by_label("Keyboard shortcuts").uncheck()
     press(page, "2")
+    page.reload()
+    ready(page)
+    press(page, "2")
     assert operator.choices(session) == ["a"]
+
+
+def test_a_double_tap_on_the_last_question_takes_nothing_back(page, operator):
+    session = operator.start(builder="scenario", max_questions=1)
+    page.set_viewport_size(PHONE)
+    visit(page, session)
+    unhurried(page)
+    # Whatever the result puts under the finger, and however long it takes to come.
+    page.evaluate("""new MutationObserver(() => {
+        window.reachable = [...document.querySelectorAll("button")].filter((button) => {
+            const { x, y, width, height } = button.getBoundingClientRect();
+            return button.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        }).length;
+    }).observe(document.getElementById("findings"), {childList: true})""")
+    page.get_by_role("button", name="A is better").click()
+    page.locator("#result").wait_for()
+    assert page.evaluate("window.reachable") == 0
+    page.get_by_role("button", name="Undo last answer").click()
+    notice(page).to_contain_text("taken back")
+
+
+@pytest.mark.parametrize("viewport", [ZOOMED, PHONE], ids=["zoomed", "phone"])
+def test_a_notice_covers_no_button(page, operator, viewport):
+    page.set_viewport_size(viewport)
+    visit(page, operator.answer(operator.start(), "a"))
+    press(page, "u")
+    notice(page).to_contain_text("taken back")
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    said, buttons = (page.locator(part).bounding_box() for part in ("#notice", "#controls"))
+    assert 0 <= said["y"] < said["y"] + said["height"] <= buttons["y"]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_whole_session_in_each_language_on_a_small_phone(page, operator, language):
+    def check(section):
+        page.locator(f"#{section}").wait_for()
+        assert page.locator("html").get_attribute("lang") == language
+        assert violations(page) == []
+        assert not scrolls_sideways(page)
+
+    options = {"language": language, "seed": 1, "max_questions": 12}
+    study = {"dataset_id": operator.dataset, "name": "Depot 4", "options": options}
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.goto(operator.call("POST", "/studies", study)["invite_url"])
+    check("opening")
+    join(page, "nurse 1")
+    begin(page)
+    check("asking")
+    member = {"id": page.url.partition("?")[0].partition("#")[0].rpartition("/")[2]}
+    while question := (session := operator.read(member))["question"]:
+        expect(page.locator(".hm-trade")).to_have_text(question["trade"]["sentence"])
+        assert not scrolls_sideways(page)
+        press(page, KEYS[flawless_choice(question, THETA)])
+    expect(page.locator("#findings .sentence")).to_have_text(session["result"]["sentences"])
+    assert ("as bad for you" in session["result"]["sentences"][0]) == (language == "en")
+    check("result")
+
+
+def test_without_the_option_the_page_follows_the_browser_or_the_person(browser, operator):
+    with browser.new_context(locale="de-AT") as context:
+        page = context.new_page()
+        page.goto(operator.start(builder="scenario")["respondent_url"])
+        expect(page.get_by_text("Rechnen Sie mit")).to_be_visible()
+        page.get_by_role("button", name="Français").click()
+        page.get_by_role("button", name="Commencer").click()
+        expect(page.locator(".hm-trade")).to_contain_text("manque")
 
 
 def test_the_same_trade_again_does_not_look_like_a_failed_press(page, operator):

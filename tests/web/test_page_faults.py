@@ -156,7 +156,8 @@ def test_a_frozen_service_is_reported_within_seconds(page, operator, session):
 def test_a_mangled_link_works(page, operator):
     session = operator.start()
     link = session["respondent_url"]
-    for mangled in (link.replace("#", "/#"), f"{link}.", f"{link}),", link.replace("#", "%23")):
+    endings = (link + ending for ending in (".", "),", ">", '"', "”.", "\u00a0»"))
+    for mangled in (link.replace("#", "/#"), link.replace("#", "%23"), *endings):
         page.goto("about:blank")
         visit(page, {"respondent_url": mangled})
         assert shown(page) == session["question"]["id"]

@@ -11,7 +11,7 @@ from msgspec import Raw
 from hedgemeter import trade
 from hedgemeter.schemas.questions import Instance, Question, Scenario, Tally
 from hedgemeter.schemas.sessions import Session
-from hedgemeter.web.respondent.folding import fold
+from hedgemeter.web.respondent.cases import fold
 from hedgemeter.web.respondent.question import STYLE, render_html
 from hedgemeter.web.respondent.text import render_text
 from tests.support.api import answer, as_respondent, body, finish, problem, start, upload
@@ -72,7 +72,7 @@ def test_a_ranked_list_keeps_its_order_from_the_upload(client):
         )
 
 
-def test_like_rows_fold_into_one_and_misses_lead():
+def test_like_rows_fold_into_one_and_those_of_side_a_lead():
     hedged = [row(label, [label], [label, "van"]) for label in ("bus", "opel", "saab")]
     rows = [*hedged, row("saab"), row("bus", b=("opel", "bus")), row("saab")]
     assert fold(rows) == [[3, 5], [4], [0, 1, 2]]
@@ -81,6 +81,11 @@ def test_like_rows_fold_into_one_and_misses_lead():
         "1 case",
         "3 cases like this",
     ]
+
+
+def test_rows_that_name_other_classes_are_shown_apart():
+    rows = [row("bus", ["bus"], ["bus", other]) for other in ("van", "opel", "van")]
+    assert fold([*rows, row("van", ["van", "bus"], ["van"])]) == [[3], [0, 2], [1]]
 
 
 def test_many_sorts_of_row_fold_further():
@@ -128,7 +133,7 @@ def test_numbers_are_rounded_and_codes_are_not(value, shown):
 
 
 def test_long_names_can_break():
-    assert "“cards/<wbr>lost_<wbr>or__<wbr>stolen”" in render_html(
+    assert "<bdi>cards/<wbr>lost_<wbr>or__<wbr>stolen</bdi>" in render_html(
         question(row("cards/lost_or__stolen"))
     )
 
@@ -158,7 +163,7 @@ def test_a_scenario_has_one_icon_for_each_case_and_greys_what_is_shared(scale):
 def test_plain_text():
     asked = question(row(text="Seen at dusk", image=PICTURE, fields={"length": 4.2}), row(id="18"))
     assert render_text(asked).splitlines()[:14] == [
-        "Two models answered the same 2 cases.",
+        "Here are two ways of answering the same 2 cases.",
         "",
         "2 cases like this:",
         "  Case 17",
@@ -166,10 +171,11 @@ def test_plain_text():
         "    Image: (not shown in plain text)",
         "    Details: length = 4.2",
         "    True answer: “saab”",
-        "    Model A: “opel” (miss)",
-        "    Model B: “opel” or “saab” (right list, 2 of 4 possible)",
+        "    Model A: “opel” (Miss)",
+        "    Model B: “opel” or “saab” (Right list, 2 of 4 possible)",
         "",
-        "A misses 2 cases of “saab”; B gives 2 right lists of 2 options.",
+        "A mistakes 2 cases of “saab” for “opel”; "
+        "B adds “opel” to the right answer for 2 cases of “saab”.",
         "",
         "Which model would you rather work with?",
     ]
@@ -180,7 +186,13 @@ def saying(text):
     """A question with this text in every place that holds a user's, and its session."""
     display = {"text": text, "image": f"https://example.org/{text}", "fields": {text: text}}
     session = Session(
-        id="s", status="active", answered=0, progress=0, expected_questions=9, instructions=text
+        id="s",
+        status="active",
+        answered=0,
+        progress=0,
+        expected_questions=9,
+        question_range=[4, 12],
+        instructions=text,
     )
     return question(row(text, ["other"], [text, "other"], text, **display)), session
 
@@ -197,9 +209,8 @@ def test_no_text_changes_the_markup(text):
         for tree in (fragment, plain)
     ]
     assert shapes[0] == shapes[1]
-    assert {each.text_content() for each in fragment.xpath("//bdi | //*[@dir]")} == {
+    assert {each.text_content() for each in fragment.xpath("//bdi | //*[@dir='auto']")} == {
         text,
-        f"“{text}”",
         "other",
     }
 

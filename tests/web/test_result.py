@@ -10,7 +10,7 @@ from benchmarks.respondents import OTHER_SIDE, flawless_choice
 from hedgemeter.api.context import EXTENSION
 from hedgemeter.schemas.results import Rate
 from hedgemeter.services.demo.study import PANEL, load_demo
-from hedgemeter.services.views.results import sentence
+from hedgemeter.services.views.results import amount, sentence
 from tests.support.api import answer, as_respondent, body, finish, start
 
 
@@ -24,50 +24,69 @@ def words(session):
     return " ".join(session["result"]["sentences"] + session["result"]["notes"])
 
 
+AS_BAD = "is as bad for you as"
+
+
 @pytest.mark.parametrize(
-    ("rate", "expected"),
+    ("rate", "others", "expected"),
     [
         (
-            Rate("malignant", 2, 9.2, 12.1, 15.8),
-            "about 12 extra lists of 2 options to avoid missing 1 case of “malignant” "
-            "(your answers fit 9 to 16).",
+            Rate("high", 2, 1.3, 14.7, 23.2),
+            None,
+            f"Missing a case of “high” {AS_BAD} about 15 lists of 2 options "
+            "(your answers fit 1.3 to 24).",
         ),
-        (Rate(None, 2, 4, 4, 4), "about 4 extra lists of 2 options to avoid missing 1 case."),
+        (Rate(None, 2, 4, 4, 4), None, f"Missing a case {AS_BAD} about 4 lists of 2 options."),
         (
-            Rate(None, 2, 2.2, 2.5, 2.9),
-            "about 5 extra lists of 2 options to avoid missing 2 cases (your answers fit 4 to 6).",
+            Rate(None, 2, 0.44, 1.01, 2.9),
+            ["low", "mid"],
+            f"Missing a case of “low” or “mid” {AS_BAD} about 1 list of 2 options "
+            "(your answers fit 0.4 to 2.9).",
         ),
         (
-            Rate(None, 5, 3.3, 8, 134),
-            "between 3 and 140 extra lists of 5 options to avoid missing 1 case.",
+            Rate(None, 2, 3.3, 8, 1234),
+            list("abcd"),
+            f"Missing any other case {AS_BAD} about 8 lists of 2 options "
+            "(your answers fit 3 to 1,300).",
+        ),
+        (
+            Rate("high", 2, 3, 3, 3, "alarm"),
+            ["low"],
+            f"Being offered “high” without cause {AS_BAD} about 3 lists of 2 options.",
+        ),
+        (
+            Rate(None, 2, 2.5, 2.5, 2.5, "empty"),
+            ["low"],
+            f"Getting no answer for a case {AS_BAD} about 2.5 lists of 2 options.",
         ),
         (
             Rate(None, 0, 18.6, None, None),
-            "at least 18 extra unanswered cases to avoid missing 1 case.",
+            None,
+            f"Missing a case {AS_BAD} at least 18 cases with no answer.",
         ),
         (
             Rate(None, 3, None, None, 0.3),
-            "at most 1 extra list of 3 options to avoid missing 3 cases.",
+            None,
+            f"Missing a case {AS_BAD} at most 0.3 lists of 3 options.",
         ),
     ],
 )
-def test_a_rate_in_words(rate, expected):
-    assert sentence(rate) == f"You would accept {expected}"
+def test_a_rate_in_words(rate, others, expected):
+    assert sentence(rate, others) == expected
+    assert amount(rate) in expected
 
 
-@given(st.lists(st.floats(0.001, 1e5), min_size=3, max_size=3).map(sorted), st.integers(0, 2))
-def test_rounding_never_narrows_what_the_answers_showed(figures, unbounded):
+@given(st.lists(st.floats(0.001, 1e5), min_size=3, max_size=3).map(sorted))
+def test_the_estimate_leads_and_rounding_never_narrows_the_range(figures):
     low, estimate, high = figures
-    bounds = [(low, estimate, high), (None, None, high), (low, None, None)][unbounded]
-    said = sentence(Rate(None, 2, *bounds)).replace(",", "")
-    misses = int(re.search(r"missing (\d+)", said)[1])
-    for least in re.findall(r"(?:at least|between|fit) (\d+)", said):
-        assert bounds[0]
-        assert int(least) <= low * misses + 1e-3
-    for most in re.findall(r"(?:at most|and|to) (\d+)", said):
-        assert bounds[2]
-        assert int(most) >= high * misses - 1e-3
-    assert not re.search(r"accept \w+( \w+)? 0 ", said)
+    said = sentence(Rate(None, 2, *figures)).replace(",", "")
+    about = float(re.search(r"about ([\d.]+)", said)[1])
+    bounds = re.search(r"fit ([\d.]+) to ([\d.]+)\)", said)
+    least, most = map(float, bounds.groups()) if bounds else (about, about)
+    assert 0 < least <= about <= most
+    assert least <= low * 1.00001
+    assert most >= high * 0.99999
+    assert about == pytest.approx(estimate, rel=0.34)
 
 
 @pytest.mark.parametrize("utility", ["paper", "flexible"])
@@ -112,7 +131,7 @@ def test_a_starting_interval_is_no_finding(client):
 def test_a_person_beyond_the_starting_interval_is_told_so(client, mode, theta, bound):
     session = start(client, builder="scenario", mode=mode, interval=[1.5, 2], seed=1)
     ended = finish(client, session, theta)
-    assert f"You would accept {bound}" in words(ended)
+    assert f"{AS_BAD} {bound}" in words(ended)
     assert "beyond" in words(ended)
 
 

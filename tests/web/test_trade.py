@@ -6,14 +6,14 @@ from collections import Counter
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from msgspec import Raw
+from msgspec import UNSET, Raw
 
 from hedgemeter import trade
 from hedgemeter.schemas.questions import Instance, Scenario, Tally
 from tests.support.api import as_respondent, body, start
 
 CLASSES = ["high", "mid", "low", "none"]
-RIGHT = (1, None)
+MANY = [*CLASSES, "a", "b", "c", "d"]
 
 
 def rows(*kinds):
@@ -26,41 +26,77 @@ def rows(*kinds):
 
 
 SENTENCES = {
-    "A misses 1 case of “high”; B gives 7 right lists of 2 options.": [
-        (1, "high", "mid", "mid high"),
-        (6, "low", "low", "low mid"),
+    "A mistakes 1 case of “high” for “low”; B adds “high” to the right answer for 8 cases of "
+    "“low”.": [(1, "high", "low", "high"), (8, "low", "low", "low high")],
+    "A mistakes 3 cases of “high” for “mid”; B mistakes 1 case of “high” for “low”.": [
+        (3, "high", "mid", "high"),
+        (1, "high", "high", "low"),
     ],
-    "A gives just the right answer; B misses 1 case of “low”.": [(1, "low", "low", "mid")],
-    "A misses 3 cases (2 of “mid”, 1 of “high”); B gives just the right answer each time.": [
+    "A adds “mid” to the right answer for 2 cases of “low”; B adds “mid” to the right answer for "
+    "1 case of “high”.": [(2, "low", "low mid", "low"), (1, "high", "high", "mid high")],
+    "A gives no answer for 2 cases of “mid”; B misses 1 case of “high”, and lists “low” and “mid” "
+    "instead.": [(2, "mid", "", "mid"), (1, "high", "high", "low mid")],
+    "A adds “b” and “a” to the right answer for 3 cases; B gives just the right answer.": [
+        (2, "low", "b low a", "low"),
+        (1, "mid", "a b mid", "mid"),
+    ],
+    "A adds “d”, “c”, and 3 other options to the right answer for 1 case of “low”; B lists every "
+    "option for 2 cases of “mid”.": [
+        (1, "low", "d c low b a mid", "low"),
+        (2, "mid", "mid", " ".join(MANY)),
+    ],
+    "A misses 3 cases (2 of “mid” and 1 of “high”); B gives just the right answer.": [
         (1, "high", "low", "high"),
         (2, "mid", "low", "mid"),
     ],
-    "A misses 2 cases (“high”, “mid”); B gives just the right answer each time.": [
-        (1, "high", "low", "high"),
-        (1, "mid", "low", "mid"),
+    "A mistakes 1 case of “high” for “mid”; B gives 7 right lists of 2 options.": [
+        (1, "high", "mid", "mid high"),
+        (3, "low", "low", "low mid"),
+        (3, "low", "low", "low high"),
     ],
-    "A misses 2 cases of “high” with a single wrong answer; B gives no answer for 1 case of "
-    "“high”, and misses 1 case of “high” with a wrong list of 2 options.": [
+    "A mistakes 2 cases of “high” for “low”; B gives no answer for 1 case of “high” and misses 1 "
+    "case of “high” with a wrong list of 2 options.": [
         (1, "high", "low", "low mid"),
         (1, "high", "low", ""),
     ],
-    "Apart from what they share, A misses 1 case of “mid”; B gives 1 right list of all 4 "
-    "options.": [
+    "Apart from what they share, A mistakes 1 case of “mid” for “low”; B adds “mid” and “high” to "
+    "the right answer for 1 case of “low”.": [
         (1, "mid", "low", "mid low"),
-        (1, "low", "low mid", "low mid high none"),
+        (1, "low", "low mid", "low mid high"),
     ],
-    trade.NO_DIFFERENCE: [(1, "low", "low", "mid"), (1, "low", "mid", "low")],
+    "A and B have the same numbers of right answers, lists and misses.": [
+        (1, "low", "low", "mid"),
+        (1, "low", "mid", "low"),
+    ],
 }
 
 
 @pytest.mark.parametrize(("sentence", "kinds"), SENTENCES.items())
 def test_the_sentence(sentence, kinds):
-    assert trade.of_instances(rows(*kinds), len(CLASSES)).sentence == sentence
+    assert trade.of_instances(rows(*kinds), len(MANY)).sentence == sentence
 
 
-def test_a_list_of_two_classes_out_of_two_is_both_options():
-    found = trade.of_instances(rows((1, "high", "low", "high"), (4, "low", "low", "low high")), 2)
-    assert found.sentence == "A misses 1 case of “high”; B lists both options in 4 cases."
+def test_a_side_with_one_drawback_has_one_tally_for_it():
+    found = trade.of_instances(rows((1, "high", "low", "high"), (8, "low", "low", "low high")), 3)
+    assert found.a == [Tally(1, False, 1, "high", ("low",)), Tally(1, True, 7)]
+    assert found.b == [Tally(2, True, 8, "low", ("high",))]
+    assert found.shared == [Tally(1, True, 1)]
+
+
+@pytest.mark.parametrize(
+    ("options", "aside"),
+    [
+        ("b", "within the right group"),
+        ("a b", "within the right group"),
+        ("c", "outside the right group"),
+        ("b c d", "the right group and 1 other"),
+        ("a c low mid", "the right group and 3 others"),
+    ],
+)
+def test_the_sentence_says_how_far_a_set_strays_from_the_true_group(options, aside):
+    groups = {"a": "one", "b": "one", "c": "two", "d": "two"}
+    found = trade.of_instances(rows((2, "a", options, "a")), len(MANY), groups)
+    assert f" ({aside}); B" in found.sentence
 
 
 def test_a_scenario_leaves_out_what_the_sides_share():
@@ -73,28 +109,11 @@ def test_a_scenario_leaves_out_what_the_sides_share():
     assert found.shared == [Tally(1, False, 3), Tally(1, True, 13)]
 
 
-MISSES = re.compile(
-    r"(?:misses|gives (?P<empty>no answer) for) (?P<count>\d+) cases? "
-    r"(?:of “(?P<label>\w+)”|\((?P<labels>.*?)\))(?: with a wrong list of (?P<size>\d+))?"
-)
-LISTS = re.compile(r"(\d+) right lists? of (?:all )?(\d+)")
-
-
-def understood(clause):
-    """What a reader learns from a clause: how many of each (size, missed class) there are."""
+def by_size(tallies):
     counts = Counter()
-    for found in MISSES.finditer(clause):
-        size = 0 if found["empty"] else int(found["size"] or 1)
-        named = re.findall(r"(?:(\d+) of )?“(\w+)”", found["labels"] or "")
-        parts = [(n or 1, label) for n, label in named] or [(found["count"], found["label"])]
-        assert sum(int(count) for count, _ in parts) == int(found["count"])
-        counts.update({(size, label): int(count) for count, label in parts})
-    counts.update({(int(size), None): int(count) for count, size in LISTS.findall(clause)})
+    for tally in tallies:
+        counts[tally.size, None if tally.correct else tally.label] += tally.count
     return counts
-
-
-def counted(tallies):
-    return Counter({(tally.size, tally.label or None): tally.count for tally in tallies})
 
 
 sets = st.lists(st.sampled_from(CLASSES), unique=True).map(" ".join)
@@ -103,27 +122,26 @@ kinds = st.tuples(st.integers(1, 5), st.sampled_from(CLASSES), sets, sets)
 
 @settings(max_examples=300)
 @given(st.lists(kinds, min_size=1, max_size=8))
-def test_the_sentence_and_the_numbers_hold_the_whole_difference(kinds):
+def test_the_tallies_add_up_and_say_only_what_is_true(kinds):
     instances = rows(*kinds)
-    a, b = (
-        Counter(
-            (len(options), None if row.label in options else row.label)
-            for row in instances
-            for options in [getattr(row, side)]
-        )
-        for side in "ab"
-    )
     found = trade.of_instances(instances, len(CLASSES))
-    assert [counted(found.a), counted(found.b), counted(found.shared)] == [a - b, b - a, a & b]
-    if a == b:
-        assert found.sentence == trade.NO_DIFFERENCE
-        return
-    said = re.fullmatch(r"(Apart from what they share, )?A (.*); B (.*)\.", found.sentence)
-    assert bool(said[1]) == bool((a & b).keys() - {RIGHT})
-    for clause, own in ((said[2], a - b), (said[3], b - a)):
-        del own[RIGHT]
-        assert understood(clause) == own
-        assert ("just the right answer" in clause) == (not own)
+    clauses = trade.clauses(found, len(CLASSES))
+    for side in "ab":
+        given = [(row.label, set(getattr(row, side))) for row in instances]
+        own = getattr(found, side)
+        sizes = Counter((len(named), None if label in named else label) for label, named in given)
+        assert by_size(own + found.shared) == sizes
+        for tally in own:
+            assert tally.count <= sum(
+                (len(named), label in named) == (tally.size, tally.correct)
+                and tally.label in (UNSET, label)
+                and (tally.wrong is UNSET or set(tally.wrong) == named - {label})
+                for label, named in given
+            )
+        if own:
+            told = re.findall(r"(\d+) (?:case|right list)", clauses[side.upper()])
+            drawbacks = (tally.count for tally in own if trade.kind(tally) != "right")
+            assert sum(map(int, told)) == sum(drawbacks)
 
 
 @pytest.mark.parametrize("builder", ["compact", "greedy", "scenario"])

@@ -9,6 +9,7 @@ from hedgemeter.elicitation.session import Session
 from hedgemeter.errors import NotFound, Unavailable
 from hedgemeter.integrations import callbacks, merge, prompts
 from hedgemeter.integrations.tool import Task, Tool
+from hedgemeter.languages import speaking
 from hedgemeter.schemas.sessions import Project
 from hedgemeter.services.links import Link, ProjectOpened
 from hedgemeter.services.service import Service
@@ -36,11 +37,12 @@ class Bridge:
 
     def open(self, session_id: str, root_url: str) -> Project:
         """Give the session a project unless it has one, and bring the two into step."""
-        self._service.sessions.get(session_id)
+        language = self._service.sessions.get(session_id).started.options.language
         title = f"Hedgemeter {session_id}"
         link = self.links.get(session_id)
         if not (link and self._tool.exists(link.project)):
-            project = self._tool.find_or_create(title)
+            with speaking(language):
+                project = self._tool.find_or_create(title)
             opened = ProjectOpened(project, root_url, secrets.token_bytes(KEY_BYTES))
             link = self.links.add(link, session_id, opened) or self._load(session_id)[0]
         # Calls that race can each make a project, and so can a busy tool that retries one.
@@ -124,6 +126,7 @@ class Bridge:
         if not kept:
             root_url = self._service.settings.public_url or link.opened.root_url
             image_url = partial(callbacks.image_url, root_url, self._name, link)
-            prompt = prompts.prompt(session, self._service, image_url)
+            with speaking(session.started.options.language):
+                prompt = prompts.prompt(session, self._service, image_url)
             self._tool.add_task(link.project, wanted, prompt)
         return bool(surplus) or not kept

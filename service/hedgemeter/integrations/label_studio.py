@@ -8,9 +8,12 @@ from itertools import islice
 from json import JSONDecodeError
 from typing import Any, get_args
 
+from markupsafe import Markup
+
 from hedgemeter.elicitation.questions import Choice
 from hedgemeter.errors import HedgemeterError, Misconfigured, NotFound, Unavailable
 from hedgemeter.integrations.tool import Annotation, Prompt, Task
+from hedgemeter.languages import _
 from hedgemeter.services import budget
 from hedgemeter.services.links import Project
 from hedgemeter.settings import Settings
@@ -25,7 +28,7 @@ MAX_ANNOTATORS = 100
 EVENTS = ("ANNOTATION_CREATED", "ANNOTATIONS_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED")
 
 # The hints beside the choices are hidden, since "[1]" can be taken for a predicted digit.
-LABEL_CONFIG = """\
+LABEL_CONFIG = Markup("""\
 <View style="max-width: 46em">
   <Style>
     .lsf-choice .lsf-hint { display: none; }
@@ -35,10 +38,9 @@ LABEL_CONFIG = """\
   <Header value="$help" size="5" style="margin-bottom: 1em; font-size: 1em; font-weight: 400"/>
   <HyperText name="question" value="$question" inline="true" selectionEnabled="false"/>
   <Choices name="choice" toName="question" value="$choices" choice="single-radio"
-           showInline="true" required="true" requiredMessage="Choose an answer first."/>
+           showInline="true" required="true" requiredMessage="%s"/>
 </View>
-"""
-DESCRIPTION = "Questions for one person. Each follows from the answers before it."
+""")
 
 
 @cache
@@ -83,8 +85,8 @@ class LabelStudio:
         with _translated():
             created = self._client.projects.create(
                 title=title,
-                description=DESCRIPTION,
-                label_config=LABEL_CONFIG,
+                description=_("Questions for one person. Each follows from the answers before it."),
+                label_config=str(LABEL_CONFIG % _("Choose an answer first.")),
                 maximum_annotations=MAX_ANNOTATORS,
                 enable_empty_annotation=False,
             )

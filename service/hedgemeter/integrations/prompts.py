@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 
-from hedgemeter import wording
 from hedgemeter.elicitation.session import Session, planned_id
 from hedgemeter.integrations.tool import Prompt
+from hedgemeter.languages import _
 from hedgemeter.services.service import Service
 from hedgemeter.services.views.sessions import live_session
+from hedgemeter.web.respondent import phrases
 from hedgemeter.web.respondent.question import render_html
 from hedgemeter.web.templating import render
-
-HELP = "Keys 1 to 4 choose. If the tasks run out before you see “Thank you”, reload the page."
-THANKS = "Thank you. That was the last question."
-SAVED = "Your answers are saved, and you can close this page."
 
 
 def prompt_id(session: Session) -> str:
@@ -26,6 +23,10 @@ def prompt(session: Session, service: Service, image_url: Callable[[int], str]) 
     question, shown = session.state.question, live_session(service, session, "", blind=True)
     if question and shown.question:
         html = render_html(shown.question, shown, lambda at: image_url(question.batch.examples[at]))
-        return Prompt(wording.QUESTION, HELP, html, wording.CHOICES)
+        keys = _(
+            "Keys 1 to 4 choose. If the tasks run out before you see “Thank you”, reload the page."
+        )
+        return Prompt(phrases.question(), keys, html, phrases.choices())
     # Without a last task, the end would look just like a next question that is late.
-    return Prompt(THANKS, SAVED, render("respondent/result.html", session=shown), {"done": "Done"})
+    html = render("respondent/result.html", session=shown)
+    return Prompt(phrases.thanks(), phrases.saved(), html, {"done": _("Done")})

@@ -20,7 +20,7 @@ from babel import Locale
 from babel.lists import format_list
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
-from babel.numbers import format_decimal
+from babel.numbers import format_decimal, get_decimal_symbol
 from markupsafe import Markup, escape
 
 FOLDER = Path(__file__).parent
@@ -54,6 +54,10 @@ def name_of(language: str) -> str:
 
 def text_direction() -> str:
     return _locale(current_language()).text_direction
+
+
+def decimal_mark() -> str:
+    return get_decimal_symbol(_locale(current_language()))
 
 
 def _(message: str, /, **values: object) -> str:

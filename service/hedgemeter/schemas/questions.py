@@ -40,14 +40,26 @@ class Instance(Struct):
 
 
 class Tally(Struct):
-    """How many cases get a set of this size, with or without the true class."""
+    """How many cases get a set of this size, with or without the true class.
+
+    Each of the other fields is there only if it is the same for all of those cases.
+    """
 
     size: Annotated[int, about("In classes.", 1)]
     correct: bool
     count: Annotated[int, about("Of cases.", 16)]
-    label: Annotated[str, about("The true class, for misses of real instances.")] | UnsetType = (
-        UNSET
-    )
+    label: Annotated[str, about("The true class.", "saab")] | UnsetType = UNSET
+    wrong: (
+        Annotated[tuple[str, ...], about("The other classes that the set names.", ["opel"])]
+        | UnsetType
+    ) = UNSET
+    true_group: (
+        Annotated[bool, about("With `groups`: whether the set names a class of the true group.")]
+        | UnsetType
+    ) = UNSET
+    other_groups: (
+        Annotated[int, about("With `groups`: how many others the set names.", 1)] | UnsetType
+    ) = UNSET
 
 
 class Scenario(Struct):
@@ -64,7 +76,8 @@ class Trade(Struct):
         str,
         about(
             "The whole difference, in plain text. Show it above the choices.",
-            "A misses 1 case of “saab”; B gives 4 right lists of 2 options.",
+            "A mistakes 1 case of “saab” for “opel”; B adds “van” to the right answer for 4 cases "
+            "of “bus”.",
         ),
     ]
     a: Annotated[list[Tally], about("What side a has more of than side b, and by how many.")]

@@ -1,20 +1,43 @@
 """What an ended session tells the person who answered it."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from hedgemeter.schemas.common import about
+from hedgemeter.schemas.common import ClassName, about
+
+RateKind = Annotated[
+    Literal["miss", "alarm", "empty"],
+    about("A single wrong answer, a class that is offered without cause, or no answer."),
+]
 
 
 class Rate(Struct):
-    """How many right lists, each in place of one right answer, are as bad as one wrong answer."""
+    """How many right lists, each in place of one right answer, are as bad as one drawback."""
 
-    label: Annotated[str | None, about("The class missed. Null for an ordinary one.", "malignant")]
-    size: Annotated[int, about("Of the lists. 0 is for empty sets, and 1 for ordinary misses.", 2)]
+    label: Annotated[str | None, about("The class. Null for all that are not named.", "malignant")]
+    size: Annotated[
+        int, about("Of the lists. It is 2, but for sessions that ended in stored format 2.", 2)
+    ]
     low: Annotated[float | None, about("Null if the answers set no lower bound.", 9.2)]
     estimate: Annotated[float | None, about("Null unless the answers set both bounds.", 12.1)]
     high: Annotated[float | None, about("Null if the answers set no upper bound.", 15.8)]
+    kind: RateKind = "miss"
+    amount: Annotated[
+        str, about("The words of its sentence to stress.", "about 12 lists of 2 options")
+    ] = ""
+    correction: Annotated[float | None, about("The person's own figure, if they gave one.")] = None
+
+
+class Correction(Struct, forbid_unknown_fields=True):
+    """A rate as the person means it."""
+
+    estimate: Annotated[
+        Annotated[float, Meta(ge=0.01, le=10_000)] | None,
+        about("In right lists of 2. Null takes the correction back.", 15),
+    ]
+    kind: RateKind = "miss"
+    label: Annotated[ClassName | None, about("Any class, or null as in a rate.")] = None
 
 
 class Result(Struct):
@@ -25,10 +48,11 @@ class Result(Struct):
         about(
             "One for each rate, or else one that says why there is none. Plain text.",
             [
-                "You would accept about 12 extra lists of 2 options to avoid missing 1 case of "
-                "“malignant” (your answers fit 9 to 16)."
+                "Missing a case of “malignant” is as bad for you as about 12 lists of 2 options "
+                "(your answers fit 9 to 16)."
             ],
         ),
     ]
     notes: Annotated[list[str], about("The limits of those, and why the questions stopped.")]
-    rates: Annotated[list[Rate], about("Up to three, in the order of `sentences`.")]
+    rates: Annotated[list[Rate], about("The gravest first, in the order of `sentences`.")]
+    correctable: Annotated[bool, about("Whether the session takes corrections.")] = False

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from hedgemeter.schemas.common import Choice, Cursor, Id, Interval, Moment, Status, about
+from hedgemeter.schemas.common import Choice, ClassName, Cursor, Id, Interval, Moment, Status, about
 from hedgemeter.schemas.costs import Costs
 from hedgemeter.schemas.decisions import Recommendation
 from hedgemeter.schemas.options import Name, SessionOptions
@@ -35,11 +35,11 @@ class NewAnswer(Struct, forbid_unknown_fields=True):
     ]
 
 
-class QuestionRange(Struct):
-    """How many questions such a session asks in all, nine times in ten."""
+class Concerns(Struct, forbid_unknown_fields=True):
+    """The classes that a person singles out before the first question."""
 
-    low: Annotated[int, about("At least so many.", 6)]
-    high: Annotated[int, about("At most so many. 0 if there is nothing to ask.", 18)]
+    grave: Annotated[list[ClassName], about("Much worse to miss than the others.", ["saab"])] = []
+    alarms: Annotated[list[ClassName], about("Costly to offer without cause.", ["bus"])] = []
 
 
 class LastAnswer(Struct):
@@ -52,8 +52,8 @@ class LastAnswer(Struct):
 class Session(Struct, kw_only=True):
     """One person's elicitation.
 
-    Replies to a respondent's token have only the required fields, the instructions, the question,
-    the last answer and the result, and the interval and estimate once the session has ended.
+    Replies to a respondent's token have the required fields and what the respondent's page shows,
+    and the interval and estimate once the session has ended. They never name a model.
     """
 
     id: Id
@@ -61,6 +61,22 @@ class Session(Struct, kw_only=True):
     answered: Annotated[int, about("How many answers stand, skips included.", 4)]
     progress: Annotated[float, about("A rough share of the work done, for a progress bar.", 0.4)]
     expected_questions: Annotated[int, about("About how many such a session asks in all.", 10)]
+    question_range: Annotated[
+        list[int], about("The fewest and the most that nine people in ten are asked.", [6, 20])
+    ]
+    respondent: str | UnsetType | None = UNSET
+    study_name: Annotated[str | None, about("Left out of lists.")] | UnsetType = UNSET
+    language: (
+        Annotated[str | None, about("Null if it follows `Accept-Language`. Left out of lists.")]
+        | UnsetType
+    ) = UNSET
+    classes: (
+        Annotated[list[str], about("While the session takes concerns or corrections.")] | UnsetType
+    ) = UNSET
+    concerns: (
+        Annotated[Concerns | None, about("Null until they are stated. Left out of lists.")]
+        | UnsetType
+    ) = UNSET
     instructions: (
         Annotated[str | None, about("The owner's, as plain text. Left out of lists.")] | UnsetType
     ) = UNSET
@@ -98,7 +114,6 @@ class Session(Struct, kw_only=True):
     respondent_url: Annotated[str, about("The link to send. Keep it secret.")] | UnsetType = UNSET
     dataset_id: Id | UnsetType | None = UNSET
     study_id: Id | UnsetType | None = UNSET
-    respondent: str | UnsetType | None = UNSET
     options: SessionOptions | UnsetType = UNSET
     created_at: Moment | UnsetType = UNSET
     updated_at: Moment | UnsetType = UNSET

@@ -1,23 +1,14 @@
 """The templates. They need no Flask app, so that any front door can render them."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
-from hedgemeter import wording
+from hedgemeter import languages, wording
+from hedgemeter.web.respondent import phrases
 
 STATIC = Path(__file__).with_name("static")
-
-_AFTER_JOINER = re.compile(r"(?<=[/_])(?=[^/_\s])")
-
-
-def breakable(name: str) -> Markup:
-    """A name as HTML that can wrap after each `/` and `_`. Templates have it as a filter."""
-    return Markup("<wbr>").join(_AFTER_JOINER.split(name))
-
 
 _ENVIRONMENT = Environment(
     loader=PackageLoader("hedgemeter.web"),
@@ -27,8 +18,15 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_ENVIRONMENT.globals["wording"] = wording
-_ENVIRONMENT.filters["breakable"] = breakable
+_ENVIRONMENT.globals.update(
+    _=languages._,
+    ngettext=languages.ngettext,
+    plural_forms=languages.plural_forms,
+    languages=languages,
+    phrases=phrases,
+    wording=wording,
+)
+_ENVIRONMENT.filters["breakable"] = languages.breakable
 
 
 def render(template: str, **context: Any) -> str:

@@ -1,6 +1,9 @@
 """The respondent's pages, and the open question ready to show."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from flask import Response, redirect, request
@@ -12,7 +15,9 @@ from hedgemeter.api.auth import Role, allow
 from hedgemeter.api.blueprint import Blueprint
 from hedgemeter.api.context import root_url, service
 from hedgemeter.api.requests.parsing import described
+from hedgemeter.api.routes.sessions import callers_language, language_for
 from hedgemeter.errors import NotFound
+from hedgemeter.languages import LANGUAGES, speaking
 from hedgemeter.schemas.questions import Question
 from hedgemeter.schemas.sessions import Session
 from hedgemeter.services.views.sessions import live_session
@@ -25,7 +30,7 @@ blueprint = Blueprint("pages", "What people see.", url_prefix="")
 blueprint.static_folder = STATIC
 blueprint.static_url_path = "/respond/assets"
 
-PAGES = {"respond": render("respondent/session.html"), "join": render("respondent/invitation.html")}
+PAGES = {"respond": "respondent/session.html", "join": "respondent/invitation.html"}
 LINK = re.compile(rf"/(?P<page>{'|'.join(PAGES)})(/(?P<id>[\w-]*).*)?", re.ASCII)
 
 
@@ -62,7 +67,8 @@ def get_respondent_page(session_id: str) -> Response:
     """Open the respondent's page
 
     It is the same for every session, and holds no data. In the browser it reads the token from
-    the fragment of `respondent_url`, and calls this API with it.
+    the fragment of `respondent_url`, and calls this API with it. It is in the language of
+    `?language=`, or else of the browser, until it finds that the session has one of its own.
     """
     return _page("respond")
 
@@ -104,14 +110,14 @@ def get_question_html(session_id: str, opening: bool, style: bool) -> Response:
 
     It has no script and no buttons, and names no model. `data-question-id` is the id to answer.
     """
-    question, session = _blind(session_id)
-    fragment = render_html(question, session if opening else None, styled=style)
+    with _blind(session_id) as (question, session):
+        fragment = render_html(question, session if opening else None, styled=style)
     return Response(fragment, headers=policy.FRAGMENT, mimetype="text/html")
 
 
 @blueprint.route("/v1/sessions/<session_id>/question.txt")
 @allow(Role.KEY, Role.RESPONDENT)
-@blueprint.doc(responses=text_reply("text/plain", "Two models answered the same 3 cases.\n…"))
+@blueprint.doc(responses=text_reply("text/plain", "Here are two ways of answering…"))
 @blueprint.arguments(TextQuery, location="query", as_kwargs=True)
 @blueprint.replies(200, problems=(404,))
 def get_question_text(session_id: str, opening: bool, fold: bool) -> Response:
@@ -119,17 +125,29 @@ def get_question_text(session_id: str, opening: bool, fold: bool) -> Response:
 
     It names no model. The `Question-Id` header is the id to answer.
     """
-    question, session = _blind(session_id)
-    text = render_text(question, session if opening else None, folded=fold)
+    with _blind(session_id) as (question, session):
+        text = render_text(question, session if opening else None, folded=fold)
     return Response(text, headers={"Question-Id": question.id}, mimetype="text/plain")
 
 
 def _page(name: str) -> Response:
-    return Response(PAGES[name], headers=policy.PAGE, mimetype="text/html")
+    chosen = request.args.get("language", "")
+    page = _rendered_page(name, chosen if chosen in LANGUAGES else callers_language())
+    return Response(page, headers=policy.PAGE | {"Vary": "Accept-Language"}, mimetype="text/html")
 
 
-def _blind(session_id: str) -> tuple[Question, Session]:
-    session = live_session(service(), auth.load_session(session_id), root_url(), blind=True)
-    if not session.question:
-        raise NotFound("The session has ended, so there is no question to show.")
-    return session.question, session
+@cache
+def _rendered_page(name: str, language: str) -> str:
+    with speaking(language):
+        return render(PAGES[name])
+
+
+@contextmanager
+def _blind(session_id: str) -> Iterator[tuple[Question, Session]]:
+    """The open question and its session, with the respondent's language in force."""
+    log = auth.load_session(session_id)
+    with speaking(language_for(log)):
+        session = live_session(service(), log, root_url(), blind=True)
+        if not session.question:
+            raise NotFound("The session has ended, so there is no question to show.")
+        yield session.question, session

@@ -1,4 +1,4 @@
-"""The respondent's loop: read the question, answer it, take an answer back."""
+"""The respondent's loop: state concerns, answer, take an answer back, correct the result."""
 
 from flask import Response
 
@@ -7,14 +7,36 @@ from hedgemeter.api.auth import Role, allow
 from hedgemeter.api.blueprint import Blueprint
 from hedgemeter.api.context import service
 from hedgemeter.api.large_replies import json_list, streamed
-from hedgemeter.api.routes.sessions import show
+from hedgemeter.api.routes.sessions import language_for, show
 from hedgemeter.errors import NotFound
+from hedgemeter.languages import speaking
 from hedgemeter.schemas.questions import Question
-from hedgemeter.schemas.sessions import Answers, NewAnswer, Session
+from hedgemeter.schemas.results import Correction
+from hedgemeter.schemas.sessions import Answers, Concerns, NewAnswer, Session
 from hedgemeter.services.views import sessions as views
 from hedgemeter.services.views.questions import open_question
 
 blueprint = Blueprint("questions", "The respondent's loop. The session's token opens these calls.")
+
+
+@blueprint.route("/sessions/<session_id>/concerns", methods=["POST"])
+@allow(Role.KEY, Role.RESPONDENT)
+@blueprint.body(Concerns, {"one grave class": {"grave": ["poisonous"], "alarms": []}})
+@blueprint.replies(200, Session, problems=(404, 409))
+def state_concerns(given: Concerns, session_id: str) -> Session:
+    """Say which classes stand out, before the first answer
+
+    This is optional. It is weighed as evidence, and the reply has a new first question. The same
+    concerns again change nothing, so the call is safe to repeat. Others replace them, or get 409
+    once an answer stands. A session with the paper's utility gets 409.
+    """
+    session, sessions = auth.load_session(session_id), service().sessions
+    dataset = sessions.dataset(session.started.options)
+    return show(
+        sessions.record(
+            session, lambda log, now: log.state_concerns(dataset, given.grave, given.alarms, now)
+        )
+    )
 
 
 @blueprint.route("/sessions/<session_id>/question")
@@ -26,8 +48,9 @@ def get_question(session_id: str) -> Question:
     It stays the same until it is answered. A session that has ended has none.
     """
     session = auth.load_session(session_id)
-    if question := open_question(service(), session.snapshot, auth.is_respondent()):
-        return question
+    with speaking(language_for(session)):
+        if question := open_question(service(), session.snapshot, auth.is_respondent()):
+            return question
     raise NotFound(f"The session has ended ({session.state.status}), so no question is open.")
 
 
@@ -50,7 +73,8 @@ def answer_question(given: NewAnswer, session_id: str) -> Session:
 @blueprint.replies(200, Answers, problems=(404,))
 def list_answers(session_id: str) -> Response:
     """Read the answers so far"""
-    answers = views.answers(service(), auth.load_session(session_id), auth.is_respondent())
+    session = auth.load_session(session_id)
+    answers = views.answers(service(), session, auth.is_respondent(), language_for(session))
     return streamed(json_list("answers", answers))
 
 
@@ -64,3 +88,24 @@ def undo_answer(session_id: str, question_id: str) -> Session:
     repeat: it never takes back another answer than the one that it names.
     """
     return show(service().sessions.undo(auth.load_session(session_id), question_id))
+
+
+@blueprint.route("/sessions/<session_id>/corrections", methods=["POST"])
+@allow(Role.KEY, Role.RESPONDENT)
+@blueprint.body(Correction, {"a class's miss": {"label": "poisonous", "estimate": 15}})
+@blueprint.replies(200, Session, problems=(404, 409))
+def correct_rate(given: Correction, session_id: str) -> Session:
+    """Correct a rate of the result, or take a correction back
+
+    A correction is weighed as strong evidence, and the session stays ended. The latest for each
+    `kind` and `label` stands, so the call is safe to repeat. It gets 409 while a question is open,
+    and with the paper's utility.
+    """
+    session, sessions = auth.load_session(session_id), service().sessions
+    dataset = sessions.dataset(session.started.options)
+    return show(
+        sessions.record(
+            session,
+            lambda log, now: log.correct(dataset, given.kind, given.label, given.estimate, now),
+        )
+    )

@@ -11,7 +11,7 @@ from hedgemeter.api.requests.idempotency import idempotent
 from hedgemeter.api.requests.paging import PageQuery
 from hedgemeter.api.requests.parsing import described
 from hedgemeter.elicitation import session
-from hedgemeter.languages import ENGLISH, LANGUAGES
+from hedgemeter.languages import ENGLISH, LANGUAGES, speaking
 from hedgemeter.schemas.sessions import NewSession, Posterior, Session, SessionPage
 from hedgemeter.services.idempotency import IdempotencyKey
 from hedgemeter.services.listing import each_usable
@@ -40,7 +40,7 @@ class SessionsQuery(PageQuery):
 
 def language_for(log: session.Session) -> str:
     """The session's language if its owner chose one, and otherwise the caller's."""
-    return getattr(log.started.options, "language", None) or callers_language()
+    return log.started.options.language or callers_language()
 
 
 def callers_language() -> str:
@@ -55,10 +55,11 @@ def callers_language() -> str:
 
 
 def show(log: session.Session) -> Session:
-    """As much of the session as the caller may see."""
-    reply = views.live_session(service(), log, auth.link_root(), auth.is_respondent())
-    if reply.question and "question=html" in request.headers.get("Prefer", ""):
-        reply.question = rendered(reply.question)
+    """As much of the session as the caller may see, in the respondent's language."""
+    with speaking(language_for(log)):
+        reply = views.live_session(service(), log, auth.link_root(), auth.is_respondent())
+        if reply.question and "question=html" in request.headers.get("Prefer", ""):
+            reply.question = rendered(reply.question)
     return reply
 
 

@@ -1,140 +1,164 @@
-"""An ended session's result, in counts that claim no more than the answers showed."""
+"""An ended session's result, as rates that the respondent can check against their own feeling."""
 
-import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
-from hedgemeter import wording
-from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.utility import EVERY_THETA, THETA_MAX, Interval
 from hedgemeter.elicitation.session import Session
 from hedgemeter.elicitation.state import Findings, State
+from hedgemeter.languages import _, listed, ngettext, plain, quoted
 from hedgemeter.schemas.results import Rate, Result
-from hedgemeter.services.service import Service
 
-WIDE = 3
-"""Where the upper bound is over this many times the lower, no one figure is a fair summary."""
-GRAVE = 2
-"""A class is said to be worse to miss once that is surely worth this many ordinary misses."""
-MOST_RATES, MOST_MISSES = 3, 20
-ESTIMATE_ERROR, BOUND_ERROR = 0.12, 0.25
-"""How far rounding may move a figure before it is stated for more misses than one."""
-
-NOTHING_ASKED = "No answer from you would change the result."
-NO_FIGURE = "Your answers do not show how many lists you would accept to avoid a miss."
-INCONSISTENT = "Your answers point in different directions, so they give no reliable figure."
-UNTRUSTED = "Your answers were too few, or too mixed, to give a reliable figure."
-MOSTLY = {
-    "skip": "You mostly chose “Can’t say”, so your answers give no figure.",
-    "tie": "You mostly found A and B equally good, so your answers give no figure.",
-}
-TRY_AGAIN = (
-    "That can happen when the task is unclear or a finger slips. You can undo answers and give "
-    "them again, or ask the person who sent the link for a new one."
-)
-EQUAL_MISSES = "This takes all misses to be equally bad."
-BEYOND = {
-    "above": "The questions were set to go only so high, and your own limit may lie beyond them.",
-    "below": "The questions were set to go only so low, and your own limit may lie beyond them.",
-}
-REASONS = {
-    "decided": "Your answers were enough to choose a model, so no more questions were needed.",
-    "exhausted": "The cases that we have allow no finer question.",
-    "out_of_questions": "The questions ran out before they could tell more.",
-}
+KINDS = ("miss", "alarm", "empty")
+FEW_OTHERS = 3
+"""So many classes that share a rate are named one by one."""
 
 
-def result(service: Service, log: Session) -> Result | None:
+def result(log: Session, classes: Sequence[str]) -> Result | None:
     """What the respondent is told at the end, or None while the session goes on."""
     options, state = log.started.options, log.state
     if state.question:
         return None
     if not log.steps:
-        return Result([NOTHING_ASKED], [], [])
-    ((usual, times),) = Counter(step.event.choice for step in log.steps).most_common(1)
-    undecided = MOSTLY.get(usual) if 2 * times > len(log.steps) else None
-    reasons = [REASONS[state.status]] if state.status in REASONS else []
+        return Result([_("No answer from you would change the result.")], [], [])
     if state.status == "inconsistent":
-        return Result([undecided or INCONSISTENT], [TRY_AGAIN], [])
+        mixed = _("Your answers point in different directions, so they give no reliable figure.")
+        try_again = _(
+            "That can happen when the task is unclear or a finger slips. You can undo answers and "
+            "give them again, or ask the person who sent the link for a new one."
+        )
+        return Result([_undecided(log) or mixed], [try_again], [])
+    reasons = list(_why_it_ended(state))
     if state.trusted is False:
-        return Result([undecided or UNTRUSTED], reasons, [])
+        too_few = _("Your answers were too few, or too mixed, to give a reliable figure.")
+        return Result([_undecided(log) or too_few], reasons, [])
 
     if state.findings:
-        dataset = service.sessions.dataset(options)
-        assert dataset
-        rates, limits = _flexible_rates(state.findings, options, dataset.classes), []
-        ordinary = _ordinary(rates, dataset.classes)
+        rates = _flexible_rates(state.findings, classes)
     else:
         rates = list(_paper_rates(state, options.interval))
-        limits, ordinary = [EQUAL_MISSES] if rates else [], ""
-    if side := state.interval.beyond(options.interval):
-        limits.insert(0, BEYOND[side])
-    sentences = [sentence(rate, ordinary) for rate in rates]
-    return Result(sentences or [undecided or NO_FIGURE], limits + reasons, rates)
+    notes = [*_limits(state, options.interval, rates), *reasons]
+    if not rates:
+        no_figure = _("Your answers do not show how many lists you would accept to avoid a miss.")
+        return Result([_undecided(log) or no_figure], notes, [])
+    for rate in rates:
+        rate.amount = amount(rate)
+        rate.correction = log.corrections.get((rate.kind, rate.label))
+    named = {rate.label for rate in rates if rate.kind == "miss"} - {None}
+    others = [name for name in classes if name not in named] if named else None
+    sentences = [sentence(rate, others) for rate in rates]
+    return Result(sentences, notes, rates, correctable=state.findings is not None)
 
 
-def sentence(rate: Rate, ordinary: str = "") -> str:
-    """A rate in whole numbers. Its bounds are rounded outwards, so they claim no more.
-
-    `ordinary` follows "case" or "miss" where the class is an ordinary one.
-    """
-    low, estimate, high = rate.low, rate.estimate, rate.high
-    narrow = bool(low and high and high <= WIDE * low)
-    leading = (estimate if narrow else low) or high
-    assert leading
-    rounding = round if narrow else math.floor if low else math.ceil
-    misses = _fewest_misses(leading, rounding, ESTIMATE_ERROR if narrow else BOUND_ERROR)
-    least, most = _whole((low or 0) * misses, math.floor), _whole((high or 0) * misses, math.ceil)
-    aside = ""
-    if narrow:
-        count = max(least, min(_whole(leading * misses, round), most), 1)
-        amount = f"about {count:,}"
-        aside = f" (your answers fit {least:,} to {most:,})" if least < most else ""
-    elif least and most:
-        count, amount = most, f"between {least:,} and {most:,}"
-    elif most:
-        count, amount = most, f"at most {most:,}"
+def sentence(rate: Rate, others: Sequence[str] | None = None) -> str:
+    """A rate in words. If some classes have a rate of their own, `others` are the rest."""
+    worth = amount(rate)
+    if rate.low and rate.high and rate.estimate:
+        # The bounds are rounded outwards, so they claim no more than the answers showed.
+        low, high = _rounded(rate.low, ROUND_FLOOR), _rounded(rate.high, ROUND_CEILING)
+        if low < high:
+            worth = _(
+                "{amount} (your answers fit {low} to {high})", amount=worth, low=low, high=high
+            )
+    names = [rate.label] if rate.label is not None else others
+    name = listed(map(quoted, names), "or") if names and len(names) <= FEW_OTHERS else None
+    if rate.kind == "empty":
+        said = _("Getting no answer for a case is as bad for you as {worth}.", worth=worth)
+    elif rate.kind == "alarm":
+        said = _(
+            "Being offered {name} without cause is as bad for you as {worth}.",
+            name=name,
+            worth=worth,
+        )
+    elif name:
+        said = _("Missing a case of {name} is as bad for you as {worth}.", name=name, worth=worth)
+    elif others:
+        said = _("Missing any other case is as bad for you as {worth}.", worth=worth)
     else:
-        count, amount = least, f"at least {least:,}"
-    accepted = _accepted(rate.size, count, ordinary)
-    which = ordinary if rate.label is None else f" of “{rate.label}”"
-    avoided = wording.counted(misses, "case") + which
-    return f"You would accept {amount} extra {accepted} to avoid missing {avoided}{aside}."
+        said = _("Missing a case is as bad for you as {worth}.", worth=worth)
+    return plain(said)
 
 
-def _accepted(size: int, count: int, ordinary: str) -> str:
-    if size == 1:
-        return f"{'miss' if count == 1 else 'misses'}{ordinary}"
-    plural = "s" * (count != 1)
-    return f"list{plural} of {size:,} options" if size else f"unanswered case{plural}"
+def amount(rate: Rate) -> str:
+    """The figure that leads, as in "about 12 lists of 2 options"."""
+    if rate.estimate:
+        return _("about {lists}", lists=_lists(_rounded(rate.estimate, ROUND_HALF_UP), rate.size))
+    if rate.low:
+        return _("at least {lists}", lists=_lists(_rounded(rate.low, ROUND_FLOOR), rate.size))
+    assert rate.high
+    return _("at most {lists}", lists=_lists(_rounded(rate.high, ROUND_CEILING), rate.size))
 
 
-def _ordinary(rates: list[Rate], classes: tuple[str, ...]) -> str:
-    """The words that set ordinary classes apart from those that the rates name, if any."""
-    others = set(classes) - {rate.label for rate in rates}
-    if len(others) == len(classes):
-        return ""
-    return f" of “{others.pop()}”" if len(classes) == 2 and others else " of an ordinary kind"
+def _lists(count: Decimal, size: int) -> str:
+    if not size:
+        return ngettext("{count} case with no answer", "{count} cases with no answer", count)
+    options = ngettext("{count} option", "{count} options", size)
+    return ngettext(
+        "{count} list of {options}", "{count} lists of {options}", count, options=options
+    )
 
 
-def _flexible_rates(findings: Findings, options: Options, classes: tuple[str, ...]) -> list[Rate]:
-    """The most telling rate for each of a few classes: the highest first, then ordinary ones."""
-    rates: dict[int | None, Rate] = {}
-    for label, size, low, estimate, high in findings.rates:
-        name = None if label is None else classes[label]
-        rates.setdefault(label, Rate(name, size, low, estimate if low and high else None, high))
-    ordinary = rates.pop(None, None)
-    stated = options.costs.miss if options.costs else {}
-    for label, miss, touched in findings.misses:
-        own, name = rates.get(label), classes[label]
-        # Beside the ordinary rate, a lesser lower bound would read as if this class mattered less.
-        if own and ordinary and not own.high and (own.low or 0) <= (ordinary.low or 0):
-            del rates[label]
-        if touched and miss.low >= GRAVE and name not in stated:
-            rates.setdefault(label, Rate(name, 1, miss.low, None, None))
-    named = list(rates.values())[: MOST_RATES - bool(ordinary)]
-    named.sort(key=lambda rate: rate.estimate or rate.low or 0, reverse=True)
-    return [*named, ordinary] if ordinary else named
+def _rounded(rate: float, rounding: str) -> Decimal:
+    """To figures such as 0.4, 1.5, 7, 15 and 230."""
+    exact = Decimal(f"{rate:.6g}")
+    digits = 2 if 1 <= exact < 3 or exact >= 10 else 1
+    step = Decimal(1).scaleb(exact.adjusted() - digits + 1)
+    return Decimal(f"{exact.quantize(step, rounding).normalize():f}")
+
+
+def _undecided(log: Session) -> str | None:
+    """Why there is no figure, if most answers chose neither side."""
+    ((usual, times),) = Counter(step.event.choice for step in log.steps).most_common(1)
+    reasons = {
+        "skip": _("You mostly chose “Can’t say”, so your answers give no figure."),
+        "tie": _("You mostly found A and B equally good, so your answers give no figure."),
+    }
+    return reasons.get(usual) if 2 * times > len(log.steps) else None
+
+
+def _why_it_ended(state: State) -> Iterator[str]:
+    match state.status:
+        case "decided":
+            yield _("Your answers were enough to choose a model, so no more questions were needed.")
+        case "exhausted":
+            yield _("The cases that we have allow no finer question.")
+        case "out_of_questions":
+            yield _("The questions ran out before they could tell more.")
+
+
+def _limits(state: State, start: Interval, rates: list[Rate]) -> Iterator[str]:
+    if rates:
+        yield _("These lists hold the true answer, but leave you to pick it out.")
+    match state.interval.beyond(start):
+        case "above":
+            yield _(
+                "The questions were set to go only so high, and your limit may lie beyond them."
+            )
+        case "below":
+            yield _("The questions were set to go only so low, and your limit may lie beyond them.")
+    if rates and not state.findings:
+        yield _("This takes all misses to be equally bad.")
+
+
+def _flexible_rates(findings: Findings, classes: Sequence[str]) -> list[Rate]:
+    """The misses of named classes, the gravest first, then other misses, alarms and no answer."""
+    rates: dict[tuple[str, str | None], Rate] = {}
+    for found in findings.rates:
+        name = None if found.label is None else classes[found.label]
+        kind = found.kind
+        estimate = found.estimate if found.low and found.high else None
+        # Stored format 2 may have several rates for a class, of which the first says most.
+        rates.setdefault(
+            (kind, name), Rate(name, found.size, found.low, estimate, found.high, kind)
+        )
+    if all(("miss", name) in rates for name in classes):
+        rates.pop(("miss", None), None)
+
+    def precedence(rate: Rate) -> tuple[int, bool, float]:
+        return KINDS.index(rate.kind), rate.label is None, -(rate.estimate or rate.low or 0)
+
+    return sorted(rates.values(), key=precedence)
 
 
 def _paper_rates(state: State, start: Interval) -> Iterator[Rate]:
@@ -150,18 +174,3 @@ def _paper_rates(state: State, start: Interval) -> Iterator[Rate]:
 def _pairs_per_miss(theta: float) -> float:
     """A right pair falls short of one right answer by (3 − θ)/4, and a miss by 1."""
     return round(4 / (THETA_MAX - theta), 2)
-
-
-def _fewest_misses(rate: float, rounding: Callable[[float], int], error: float) -> int:
-    """The fewest misses whose worth in lists is nearly a whole number."""
-    for misses in range(1, MOST_MISSES):
-        lists = rate * misses
-        if abs(rounding(lists) - lists) <= error * lists:
-            return misses
-    return max(MOST_MISSES, math.ceil(1 / rate))
-
-
-def _whole(count: float, rounding: Callable[[float], int]) -> int:
-    """To two significant digits at most."""
-    unit: int = 10 ** max(len(str(int(count))) - 2, 0)
-    return rounding(round(count / unit, 6)) * unit

@@ -1,22 +1,26 @@
 """Sessions and their history, in full for an owner and blind for a respondent."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from hedgemeter.elicitation import session
 from hedgemeter.elicitation.decisions.members import looks_random
 from hedgemeter.elicitation.planning import density, progress
 from hedgemeter.elicitation.session import Snapshot
+from hedgemeter.errors import NotFound
+from hedgemeter.languages import ENGLISH, speaking
 from hedgemeter.schemas.common import Interval
 from hedgemeter.schemas.costs import Costs
 from hedgemeter.schemas.decisions import Recommendation
-from hedgemeter.schemas.sessions import Answer, LastAnswer, Posterior, Session
-from hedgemeter.services.options import expected_questions, shown
+from hedgemeter.schemas.sessions import Answer, Concerns, LastAnswer, Posterior, Session
+from hedgemeter.services.options import expected_questions, question_range, shown
 from hedgemeter.services.service import Service
 from hedgemeter.services.views import costs
 from hedgemeter.services.views.common import interval_or_none
 from hedgemeter.services.views.decisions import session_recommendation
 from hedgemeter.services.views.questions import open_question, question
 from hedgemeter.services.views.results import result
+from hedgemeter.store.formats.codec import Unreadable
 from hedgemeter.wording import PAPER_ASSUMES
 
 
@@ -24,13 +28,28 @@ def live_session(
     service: Service, log: session.Session, root_url: str | None, blind: bool
 ) -> Session:
     """A session with what it takes to go on with it: the open question and the last answer."""
-    snapshot = log.snapshot
+    snapshot, options = log.snapshot, log.started.options
     reply = _blind_session(snapshot) if blind else full_session(service, snapshot, root_url)
+    reply.study_name, reply.language = _study_name(service, options.study_id), options.language
+    reply.instructions = options.instructions
     reply.question = open_question(service, snapshot, blind)
     last = log.steps[-1] if log.steps else None
     reply.last_answer = last and LastAnswer(last.question.id, last.event.choice)
-    reply.instructions, reply.result = log.started.options.instructions, result(service, log)
+    dataset = service.sessions.dataset(options)
+    classes = dataset.classes if dataset else ()
+    reply.result = result(log, classes)
+    reply.concerns = log.concerns and Concerns(*map(list, log.concerns))
+    takes_concerns = options.utility == "flexible" and reply.question and not log.steps
+    if takes_concerns or (reply.result and reply.result.correctable):
+        reply.classes = list(options.order or classes)
     return reply
+
+
+def _study_name(service: Service, study_id: str | None) -> str | None:
+    """A study that is damaged or half deleted must not stop its members from answering."""
+    with suppress(NotFound, Unreadable):
+        return service.studies.get(study_id).setup.name if study_id else None
+    return None
 
 
 def _blind_session(snapshot: Snapshot) -> Session:
@@ -41,6 +60,8 @@ def _blind_session(snapshot: Snapshot) -> Session:
         answered=state.answered,
         progress=progress(snapshot.started.options, state),
         expected_questions=expected_questions(snapshot.started.options),
+        question_range=list(question_range(snapshot.started.options)),
+        respondent=snapshot.started.options.respondent,
     )
     if state.status != "active":
         reply.interval, reply.estimate = Interval(*state.interval), state.estimate
@@ -59,7 +80,7 @@ def full_session(service: Service, snapshot: Snapshot, root_url: str | None) -> 
     reply.study_id = options.study_id
     if root_url:
         reply.respondent_url = respondent_url(snapshot, root_url)
-    reply.dataset_id, reply.respondent = options.dataset_id, options.respondent
+    reply.dataset_id = options.dataset_id
     reply.options = shown(options)
     reply.created_at, reply.updated_at = snapshot.started.at, snapshot.latest.at
     return reply
@@ -86,12 +107,15 @@ def respondent_url(snapshot: Snapshot, root_url: str) -> str:
     return f"{root_url.rstrip('/')}/respond/{snapshot.id}#{snapshot.started.token}"
 
 
-def answers(service: Service, log: session.Session, blind: bool) -> Iterator[Answer]:
+def answers(
+    service: Service, log: session.Session, blind: bool, language: str = ENGLISH
+) -> Iterator[Answer]:
     """The answers that stand, made one at a time: each has its whole question."""
 
     def answer(step: session.Step) -> Answer:
         asked, event = step
-        put = question(service, asked, log.started.options.dataset_id, blind)
+        with speaking(language):
+            put = question(service, asked, log.started.options.dataset_id, blind)
         reply = Answer(asked.id, event.choice, event.at, put)
         if not blind:
             reply.interval, reply.estimate = Interval(*event.state.interval), event.state.estimate

@@ -1,15 +1,24 @@
 """A question's real rows, as people read them: folded, with verdicts in words and round numbers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
-from hedgemeter import wording
+from hedgemeter.languages import _, decimal_mark, ngettext
 from hedgemeter.schemas.questions import Display, Instance, Question
-from hedgemeter.trade import Kind, Outcome, kind
-from hedgemeter.web.respondent.folding import fold
+from hedgemeter.trade import Kind, Likeness, Outcome, kind, same_sets, same_size
+from hedgemeter.web.respondent import phrases
+
+FEW_GROUPS = 3
+LIKENESSES: tuple[Likeness, ...] = (
+    same_sets,
+    same_size,
+    lambda outcome: (outcome.size, outcome.correct),
+    kind,
+)
+"""What two predictions must share to be folded together, from the strictest to the loosest."""
 
 SIGNIFICANT_DIGITS, DECIMALS = 4, 2
 # A table's cells can arrive as text. With fewer decimals, one may be a code or a version.
@@ -60,15 +69,43 @@ def groups(question: Question, image_url: Callable[[int], str] | None = None) ->
     return [LikeCases(_caption(each), each) for each in alike]
 
 
+def fold(instances: Sequence[Instance]) -> list[list[int]]:
+    """The places of the rows in each group. A group's first row is the one that is in view.
+
+    Rows are alike if they have the same true class and sets. Where that leaves many groups, a
+    looser likeness is used. As in the sentence, the rows on which A falls short come first.
+    """
+    outcomes = [(Outcome.of(row.a, row.label), Outcome.of(row.b, row.label)) for row in instances]
+    foldings = []
+    for likeness in LIKENESSES:
+        groups: dict[Hashable, list[int]] = {}
+        for place, (a, b) in enumerate(outcomes):
+            groups.setdefault((likeness(a), likeness(b)), []).append(place)
+        foldings.append(list(groups.values()))
+
+    def precedence(group: list[int]) -> tuple[bool, bool]:
+        a, b = outcomes[group[0]]
+        return kind(a) == "right", a.correct and b.correct
+
+    return sorted(min(foldings, key=lambda groups: max(len(groups), FEW_GROUPS)), key=precedence)
+
+
 def is_embedded(image: str | None) -> bool:
     return image is not None and image[:5].lower() == "data:"
 
 
 def _caption(cases: list[Case]) -> str:
-    if len(cases) == 1:
-        return "1 case"
+    count = len(cases)
+    if count == 1:
+        return _("1 case")
     sizes = {tuple(len(each.options) for each in case.predictions.values()) for case in cases}
-    return f"{len(cases)} cases like this{', with lists of various lengths' * (len(sizes) > 1)}"
+    if len(sizes) == 1:
+        return ngettext("{count} case like this", "{count} cases like this", count)
+    return ngettext(
+        "{count} case like this, with lists of various lengths",
+        "{count} cases like this, with lists of various lengths",
+        count,
+    )
 
 
 def _case(instance: Instance, class_count: int) -> Case:
@@ -83,9 +120,13 @@ def _case(instance: Instance, class_count: int) -> Case:
 
 def _prediction(options: list[str], label: str, class_count: int) -> Prediction:
     outcome = Outcome.of(options, label)
-    extent = f"{outcome.size:,} of {class_count:,} possible" if outcome.size > 1 else None
-    verdict = wording.verdict(outcome.size, outcome.correct)
-    return Prediction(options, kind(outcome), verdict, extent)
+    verdict, _meaning = phrases.legend()[kind(outcome)]
+    if outcome.size <= 1:
+        return Prediction(options, kind(outcome), verdict, None)
+    extent = _("{size} of {total} possible", size=outcome.size, total=class_count)
+    return Prediction(
+        options, kind(outcome), verdict if outcome.correct else _("Wrong list"), extent
+    )
 
 
 def _as_text(value: Any) -> str:
@@ -98,8 +139,9 @@ def _as_text(value: Any) -> str:
     return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
 
 
-def _rounded(number: float) -> str:
+def _rounded(value: float) -> str:
     """To 4 significant digits or to 2 decimals, whichever keeps more."""
-    if abs(number) < 10 ** (SIGNIFICANT_DIGITS - DECIMALS):
-        return f"{number:.{SIGNIFICANT_DIGITS}g}"
-    return str(round(number, DECIMALS)).removesuffix(".0")
+    small = abs(value) < 10 ** (SIGNIFICANT_DIGITS - DECIMALS)
+    digits = f"{value:.{SIGNIFICANT_DIGITS}g}" if small else str(round(value, DECIMALS))
+    # Thousands are not set apart, since a whole number may be a year or a code.
+    return digits.removesuffix(".0").replace(".", decimal_mark())

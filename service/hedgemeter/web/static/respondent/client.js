@@ -1,36 +1,41 @@
 // The public API, as a link's token may call it. Every call that the pages make is safe to repeat,
 // so each is repeated until the service gives a definite reply.
 
-import { address, token } from "./link.js";
+import { language } from "./language.js";
+import { address } from "./link.js";
 
 const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 8000;
 const SLOW_MS = 2500;
 const TIMEOUT_MS = 15000;
+const SMALL_BODY = 10000;
 
 /** A definite no. Asking again would not help. */
 export class Refusal extends Error {
-  constructor({ status, detail }) {
+  constructor({ status, detail, field }) {
     super(detail);
     this.status = status;
+    this.field = field;
   }
 }
 
 export class Client {
   /** `onDelay` gets "slow" or "down" while a call has no reply, and null once it has. */
-  constructor(root, onDelay) {
+  constructor(root, token, onDelay) {
     this.url = address(root);
+    this.token = token;
     this.onDelay = onDelay;
   }
 
   async call(method, path, { body, headers } = {}) {
     const request = {
       method,
-      headers: { Authorization: `Bearer ${token}`, ...headers },
+      // Not `Authorization`, in which a proxy on the way may want its own password.
+      headers: { "Hedgemeter-Key": this.token, "Accept-Language": language, ...headers },
       body: JSON.stringify(body),
-      // So that it goes on when the tab is closed.
-      keepalive: method !== "GET",
     };
+    // So that it goes on when the tab is closed. Browsers allow that only for small bodies.
+    request.keepalive = method !== "GET" && !(request.body?.length > SMALL_BODY);
     if (body) request.headers["Content-Type"] = "application/json";
     const slow = setTimeout(() => this.onDelay("slow"), SLOW_MS);
     try {

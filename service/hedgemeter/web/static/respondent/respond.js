@@ -1,8 +1,11 @@
 // The respondent's loop: show the question, send the answer, take one back.
 
 import { Client, Refusal } from "./client.js";
-import { id } from "./link.js";
+import { askConcerns } from "./concerns.js";
+import { adoptLanguage, say } from "./language.js";
+import { id, query, token } from "./link.js";
 import { Outbox } from "./outbox.js";
+import { showLink, showOwner } from "./owner.js";
 import { showResult } from "./result.js";
 import { byId, showDelay, showNotice, showOpening, showSection } from "./screen.js";
 import { keep, recall } from "./storage.js";
@@ -11,15 +14,13 @@ import * as view from "./view.js";
 // A press this soon after a question appears was meant for the one before.
 const SETTLE_MS = 400;
 
-const OUT_OF_DATE = "Your answers changed in another window. This page has now caught up.";
-const ASKED_AGAIN = "Saved. This is a new question with the same trade, to be sure.";
 const headers = { Prefer: "question=html" };
 
-const client = new Client(`v1/sessions/${id}`, reportDelay);
+const client = new Client(`v1/sessions/${id}`, token, reportDelay);
 const outbox = new Outbox(id);
 
 let session; // As it is on the screen.
-let begun = recall(`${id}:begun`);
+let stage = recall(`${id}:stage`); // "joined" once the opening is read, and then "asking".
 let delay = null;
 let syncing = false;
 let settling = null; // What has just been shown, and whether an undo led to it.
@@ -68,13 +69,41 @@ async function sync() {
       step = outbox.first;
       next = await (step ? send(step) : read());
     } while (outbox.first);
+    await adoptLanguage(next.language);
     syncing = false;
-    if (step?.choice && repeatsTrade(next)) showNotice(ASKED_AGAIN);
+    if (step?.choice && repeatsTrade(next)) showNotice(say("askedAgain"));
     await show(next, { undone: step && !step.choice });
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    showSection("bad-link");
+    showRefusal(error);
   }
+}
+
+function showRefusal(error) {
+  if (!(error instanceof Refusal)) throw error;
+  showSection("bad-link");
+}
+
+/** Send concerns or a correction, and show the session that they lead to. */
+async function submit(path, body, confirmation = "") {
+  if (syncing) return;
+  syncing = true;
+  showControls();
+  try {
+    const next = await client.call("POST", path, { headers, body }).catch((error) => {
+      if (![409, 413, 422].includes(error.status)) throw error;
+      confirmation = say("notSaved");
+      return read();
+    });
+    syncing = false;
+    showNotice(confirmation);
+    await show(next);
+  } catch (error) {
+    showRefusal(error);
+  }
+}
+
+function correct(correction) {
+  submit("/corrections", correction, say(correction.estimate ? "correctionSaved" : "correctionUndone"));
 }
 
 function read() {
@@ -87,7 +116,7 @@ async function send(step) {
       ? client.call("POST", "/answers", { headers, body: step })
       : client.call("DELETE", `/answers/${step.question_id}`, { headers }));
     outbox.confirm(next);
-    showNotice(step.choice ? "" : `Your answer “${view.labelOf(step.undoes)}” has been taken back.`);
+    showNotice(step.choice ? "" : say("takenBack", { choice: view.labelOf(step.undoes) }));
     return next;
   } catch (error) {
     if (error.status !== 409) throw error;
@@ -105,19 +134,23 @@ function repeatsTrade(next) {
 }
 
 function conflict(step, current) {
-  if (step.choice) return `${OUT_OF_DATE} Your last choice here was not counted.`;
+  if (step.choice) return `${say("caughtUp")} ${say("notCounted")}`;
   const stands = current.last_answer?.question_id === step.question_id;
-  return stands ? "No more answers can be taken back." : `${OUT_OF_DATE} Nothing was undone.`;
+  return stands ? say("noMoreUndos") : `${say("caughtUp")} ${say("notUndone")}`;
 }
 
 async function show(next, { undone = false } = {}) {
   session = next;
-  begun ||= undone || session.answered > 0;
+  if (undone || session.answered || session.concerns) stage = "asking";
+  showOwner(session);
+  // Somebody who came by an invitation has not seen their own link yet.
+  showLink(stage === "joined");
   const mine = (settling = { undone });
   showControls();
-  if (!session.question) showResult(session);
-  else if (begun) await view.showQuestion(session);
-  else showOpening(session);
+  if (!session.question) showResult(session, correct);
+  else if (!stage) showOpening(session);
+  else if (stage === "joined" && session.classes) return begin();
+  else await view.showQuestion(session);
   showControls();
   await view.sleep(SETTLE_MS);
   if (settling === mine) settling = null;
@@ -125,17 +158,21 @@ async function show(next, { undone = false } = {}) {
 }
 
 function reportDelay(now) {
-  const kept = `Your ${outbox.last?.choice ? "answer" : "undo"} is kept, and will be sent.`;
-  showDelay((delay = now), outbox.last && kept);
+  showDelay((delay = now), outbox.last && (outbox.last.choice ? "answerKept" : "undoKept"));
 }
 
-function begin() {
-  keep(`${id}:begun`, (begun = true));
+/** Go from the opening to the question, by way of the concerns while the session takes them. */
+async function begin() {
+  const concerns = session.classes && (await askConcerns(session));
+  if (concerns === null) return showOpening(session);
+  stage = "asking";
+  if (concerns) return submit("/concerns", concerns);
+  keep(`${id}:stage`, stage);
   show(session);
 }
 
 function showInstructions() {
-  byId("start").textContent = "Back to the question";
+  if (!session.classes) byId("start").textContent = say("back");
   showOpening(session);
 }
 
@@ -145,4 +182,4 @@ byId("start").addEventListener("click", begin);
 byId("help").addEventListener("click", showInstructions);
 
 if (id) sync();
-else showSection("bad-link");
+else showSection(query.has("left") ? "left" : "bad-link");

@@ -1,21 +1,61 @@
 // The screen of an ended session. The service words the result, and this lays it out.
 
-import { byId, showSection } from "./screen.js";
+import { readNumber, say } from "./language.js";
+import { byId, element, showSection } from "./screen.js";
 
-const FIGURE = /^(You would accept )((?:about|between|at \w+) [\d,]+(?: and [\d,]+)?)(.*)$/s;
+const LIMITS = { low: 0.01, high: 10000 };
 
-export function showResult({ answered, result }) {
-  byId("ending").textContent = answered ? "Thank you, that was the last question" : "There is nothing to ask";
-  byId("findings").replaceChildren(...result.sentences.map(finding));
+/** `correct` gets `{kind, label, estimate}`. An estimate of null takes a correction back. */
+export function showResult({ answered, result, classes }, correct) {
+  byId("ending").textContent = say(answered ? "thanks" : "nothingToAsk");
+  const findings = result.sentences.map((sentence, at) => {
+    const finding = byId("finding").content.firstElementChild.cloneNode(true);
+    const rate = result.rates[at];
+    finding.querySelector(".sentence").append(...stressed(sentence, rate?.amount));
+    if (result.correctable) offerCorrection(finding, rate, sharing(rate, result.rates, classes), correct);
+    else finding.replaceChildren(finding.querySelector(".sentence"));
+    return finding;
+  });
+  byId("findings").replaceChildren(...findings);
+  byId("checking").hidden = !result.correctable;
   byId("notes").textContent = result.notes.join(" ");
   byId("saved").hidden = byId("undo").hidden = !answered;
   showSection("result");
 }
 
-function finding(sentence) {
-  const paragraph = document.createElement("p");
-  const [, before = sentence, figure = "", after = ""] = FIGURE.exec(sentence) ?? [];
-  const strong = Object.assign(document.createElement("strong"), { textContent: figure });
-  paragraph.append(before, strong, after);
-  return paragraph;
+function stressed(sentence, words) {
+  const at = words ? sentence.lastIndexOf(words) : -1;
+  if (at < 0) return [sentence];
+  const strong = element("strong", { textContent: words });
+  return [sentence.slice(0, at), strong, sentence.slice(at + words.length)];
+}
+
+/** The classes that a rate for all other misses stands for. A person may single one of them out. */
+function sharing({ kind, label }, rates, classes) {
+  if (kind !== "miss" || label !== null) return [];
+  return classes.filter((name) => !rates.some((rate) => rate.kind === kind && rate.label === name));
+}
+
+function offerCorrection(finding, { kind, label, correction }, classes, correct) {
+  const part = (selector) => finding.querySelector(selector);
+  if (correction) part(".correction").textContent = say("corrected", { number: correction });
+  part(".uncorrect").hidden = !correction;
+  part(".uncorrect").onclick = () => correct({ kind, label, estimate: null });
+
+  part(".which").hidden = classes.length < 2;
+  part("select").append(...classes.map((name) => new Option(name)));
+  part(".correct").onclick = () => {
+    part("form").hidden = !part("form").hidden;
+    part(".correct").setAttribute("aria-expanded", !part("form").hidden);
+  };
+  part("form").onsubmit = (event) => {
+    event.preventDefault();
+    const estimate = readNumber(part("input").value);
+    if (estimate >= LIMITS.low && estimate <= LIMITS.high) {
+      return correct({ kind, label: classes[part("select").selectedIndex - 1] ?? label, estimate });
+    }
+    part(".fault").textContent = say("badNumber", LIMITS);
+    part("input").setAttribute("aria-invalid", true);
+    part("input").focus();
+  };
 }

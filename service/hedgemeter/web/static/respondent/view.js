@@ -1,6 +1,8 @@
 // The screen with a question on it: the question, its buttons and keys, and enlarged pictures.
 
-import { byId, showSection } from "./screen.js";
+import { say } from "./language.js";
+import { byId, element, showSection } from "./screen.js";
+import { keep, recall } from "./storage.js";
 
 const PICTURES_MS = 3000;
 
@@ -10,9 +12,8 @@ export const labelOf = (choice) => choices.find(({ value }) => value === choice)
 export const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
 /** Resolves once the pictures in view have come, failed or taken too long. */
-export function showQuestion({ question, answered, progress, expected_questions: expected }) {
-  const outOf = answered < expected ? ` of about ${expected}` : "";
-  byId("number").textContent = `Question ${answered + 1}${outOf}`;
+export function showQuestion({ question, answered, progress }) {
+  byId("number").textContent = say("question", { number: answered + 1 });
   byId("progress").value = progress;
   byId("question").innerHTML = question.html;
   const pictures = [...byId("question").querySelectorAll("img")];
@@ -38,7 +39,9 @@ export function onChoice(choose) {
 
 function pressShortcut(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  if (!byId("shortcuts").checked || byId("zoom").open) return;
+  // Only beside a question: on a result that was left open, one key would take an answer back.
+  if (byId("asking").hidden || !byId("shortcuts").checked) return;
+  if (byId("zoom").open || event.target === byId("link")) return;
   // Digits by position too: on a French keyboard, their row gives them only with Shift.
   const key = /^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toUpperCase();
   const keysOf = (button) => button.getAttribute("aria-keyshortcuts").split(" ");
@@ -46,9 +49,7 @@ function pressShortcut(event) {
 }
 
 function makeEnlargeable(picture) {
-  const button = document.createElement("button");
-  button.className = "enlarge";
-  button.title = "Enlarge";
+  const button = element("button", { className: "enlarge", title: say("enlarge") });
   picture.replaceWith(button);
   button.append(picture);
   button.addEventListener("click", () => {
@@ -58,5 +59,7 @@ function makeEnlargeable(picture) {
   });
 }
 
+byId("shortcuts").checked = recall("shortcuts") ?? true;
+byId("shortcuts").addEventListener("change", ({ target }) => keep("shortcuts", target.checked));
 addEventListener("keydown", pressShortcut);
 byId("zoom").addEventListener("click", () => byId("zoom").close());

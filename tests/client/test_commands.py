@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from hedgemeter import Rule
 from hedgemeter.cli.main import COMMANDS, main
 from tests.client.conftest import abstaining
+from tests.client.test_arrays import NAMES, sample
 from tests.support.panel import answer_invitation
 from tests.support.servers import KEY, replica
 from tests.support.studies import PRECISE, WARY
@@ -95,6 +97,18 @@ def test_check_reports_an_adopted_model_that_has_got_worse(command, opened, file
     blind = [[name for name in sets if name != "van"] or ["bus"] for sets in arrays[1]["wary"]]
     result = command("check", opened["id"], *file(wary=blind))
     assert (result.exit_code, "worse" in result.stdout) == (5, True)
+
+
+def test_the_rule_is_printed_as_its_file(command, opened, tmp_path):
+    labels, chances, _ = sample(NAMES[:2])
+    pd.DataFrame(chances, columns=NAMES[:2]).assign(label=labels).to_csv(tmp_path / "scores.csv")
+    study = json.loads(command("open", tmp_path / "scores.csv", "--json").stdout)
+    answer_invitation(study["invite_url"], WARY)
+    assert Rule.from_dict(json.loads(command("rule", study["id"]).stdout)).classes == (
+        "bus",
+        "opel",
+    )
+    assert command("rule", opened["id"]).exit_code == 1
 
 
 def test_a_name_that_two_studies_have_is_refused(command, opened, file):

@@ -9,6 +9,7 @@ from hedgemeter import Client, best_sets
 from hedgemeter.client import connection
 from hedgemeter.errors import Conflict
 from tests.client.conftest import URL
+from tests.client.test_arrays import sample
 from tests.support.servers import KEY
 from tests.support.studies import WARY
 
@@ -39,6 +40,7 @@ def test_every_operation(client, transport, arrays, answer):
     dataset = use_datasets(api, arrays)
     use_sessions(api, dataset)
     use_studies(api, dataset, answer)
+    use_rules(api, answer)
     api.delete_dataset(dataset.id, with_sessions=True)
     assert not list(api.list_datasets())
 
@@ -115,10 +117,28 @@ def use_studies(api, dataset, answer):
     assert api.replace_invitation(study.id).invite_url != study.invite_url
     assert api.replace_results_link(study.id).results_url != study.results_url
     api.revoke_results_link(study.id)
+    assert api.rotate_webhook_secret(study.id).id == study.id
     assert api.get_deliveries(study.id).pending == 0
     assert api.open_follow_up(study.id, dataset.id).follows == study.id
     api.delete_study(study.id, with_follow_ups=True)
     assert not list(api.list_studies())
+
+
+def use_rules(api, answer):
+    labels, chances, _ = sample()
+    dataset = api.upload_dataset(labels, probabilities=chances)
+    rule = api.tailor_rule(dataset.id, COSTS, max_set_size=2)
+    assert api.predict_sets(chances, rule=rule) == rule.predict_sets(chances)
+    study = api.open_study(dataset.id, options={"seed": 1, "max_questions": 8})
+    (session,) = answer(study, WARY)
+    assert api.get_session_rule(session["id"]).classes == rule.classes
+    decision = api.adopt_decision(study.id, note="For May.")
+    assert api.get_decision(study.id, decision.id) == decision
+    assert [each.id for each in api.list_decisions(study.id)] == [decision.id]
+    adopted = api.get_decision_rule(study.id, decision.id)
+    assert adopted.to_dict() == api.get_study_rule(study.id).to_dict()
+    assert [each.kind for each in api.get_history(study.id)] == ["adopted", "opened"]
+    api.delete_dataset(dataset.id, with_sessions=True)
 
 
 def test_a_list_goes_through_every_page(api, monkeypatch):

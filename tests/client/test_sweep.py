@@ -27,10 +27,11 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from hedgemeter import Client
+from hedgemeter import Client, fit_rule
 from hedgemeter.client.columns import take
 from hedgemeter.client.sweep import conformal, run
 from hedgemeter.client.sweep.held_out import HeldOut
+from hedgemeter.client.sweep.predictor import Candidates
 from hedgemeter.client.sweep.run import Sweep
 from hedgemeter.errors import InvalidInput, Misconfigured, NotFound
 from tests.client.conftest import URL
@@ -190,7 +191,7 @@ def test_all_five_methods_take_part_and_differ():
 def test_every_method_covers_at_its_level_although_probabilities_hold_zeros(classifier):
     classifier, features, labels = trained(classifier, *synthetic(12_300, 5, flip_y=0.05))
     rows = HeldOut.of(classifier, features, labels)
-    calibration = conformal.Calibration(rows.probabilities[:6000], rows.columns[:6000], seed=0)
+    calibration = conformal.CalibrationRows(rows.probabilities[:6000], rows.columns[:6000], seed=0)
     for (name, method), level in product(conformal.METHODS.items(), [0.8, 0.95, 0.99]):
         sets = conformal.chained(method(calibration, level))(rows.probabilities[6000:])
         coverage = sets[np.arange(6000), rows.columns[6000:]].mean()
@@ -274,8 +275,6 @@ WITHOUT_HEDGEMETER = """
 import pickle, sys
 sys.modules.update(dict.fromkeys(["hedgemeter", "marshmallow", "msgspec"]))
 predictor, rows = (pickle.load(open(path, "rb")) for path in sys.argv[1:])
-if predictor.name == "tailored":  # As when it is sent to another process.
-    predictor = pickle.loads(pickle.dumps(predictor))
 print(predictor.predict(rows))
 """
 
@@ -292,6 +291,21 @@ def test_a_predictor_with_a_lambda_serves_without_hedgemeter(api, answer, tmp_pa
     paths[1].write_bytes(pickle.dumps(features))
     printed = programs.run(sys.executable, "-c", WITHOUT_HEDGEMETER, *paths)
     assert printed == f"{predictor.predict(features)}\n"
+
+
+def test_a_saved_rule_needs_only_numpy_and_can_be_pickled_again(tmp_path):
+    classifier, features, labels = plain()
+    scores, classes = classifier.predict_proba(features), classifier.classes_
+    costs = {"alarm": {"oak": 0.3}, "sizes": [{"size": 2, "handling": 0.2}]}
+    rule = fit_rule(labels, scores, costs=costs, classes=classes, min_coverage=0.9)
+    Candidates(None, 0, {}, classes).tailored(rule).save(path := tmp_path / "predictor")
+    script = f"""
+import pickle, sys
+sys.modules.update(dict.fromkeys(["hedgemeter", "cloudpickle", "msgspec", "sklearn", "scipy"]))
+predictor = pickle.loads(pickle.dumps(pickle.load(open(sys.argv[1], "rb"))))
+print(predictor.predict({scores[:50].tolist()}))
+"""
+    assert programs.run(sys.executable, "-c", script, path) == f"{rule.predict_sets(scores[:50])}\n"
 
 
 def test_a_saved_conformal_predictor_holds_no_code_of_this_package_and_no_row(api, tmp_path):

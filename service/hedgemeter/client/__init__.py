@@ -2,7 +2,7 @@
 
 from hedgemeter.client.client import Client
 from hedgemeter.client.connection import Unauthorized, UnexpectedReply
-from hedgemeter.client.presentation import Advice
+from hedgemeter.client.presentation import ReadableAdvice
 from hedgemeter.client.study import Study, TimedOut
 
-__all__ = ["Advice", "Client", "Study", "TimedOut", "Unauthorized", "UnexpectedReply"]
+__all__ = ["Client", "ReadableAdvice", "Study", "TimedOut", "Unauthorized", "UnexpectedReply"]

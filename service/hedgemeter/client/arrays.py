@@ -73,7 +73,7 @@ def from_arrays(
 
     parts: dict[str, Any] = {name: scores_of(values, name) for name, values in scores.items()}
     known_levels = dict(levels) if isinstance(levels, Mapping) else {}
-    levels = [] if known_levels else checked_levels(levels)
+    levels = [] if isinstance(levels, Mapping) else checked_levels(levels)
     for name, sets, level in (m for item in named.items() for m in _models(*item, found, levels)):
         if not name.strip() or name in parts:
             raise InvalidInput(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 import msgspec
 
 from hedgemeter.client.connection import Connection, as_json, without_none
-from hedgemeter.client.presentation import Advice
+from hedgemeter.client.presentation import ReadableAdvice
 from hedgemeter.client.uploads import DataOptions, prepared
 from hedgemeter.schemas.common import Choice
 from hedgemeter.schemas.costs import Costs
@@ -271,10 +271,10 @@ class Operations(Connection):
 
     def get_study_recommendation(
         self, study_id: str, *, dataset_id: str | None = None, incumbent: str | None = None
-    ) -> Advice:
+    ) -> ReadableAdvice:
         """What the panel should deploy, of the study's models or those of another data set."""
         query = {"dataset_id": dataset_id, "incumbent": incumbent}
-        return self._get(Advice, "studies", study_id, "recommendation", **query)
+        return self._get(ReadableAdvice, "studies", study_id, "recommendation", **query)
 
     def get_study_rule(self, study_id: str, *, dataset_id: str | None = None) -> "Rule":
         """The panel's rule as of today, for the study's probabilities or another data set's."""
@@ -355,6 +355,9 @@ class Operations(Connection):
     def preview_dataset(self, dataset_id: str, **options: Any) -> Question:
         """A first question of a study that would have these session options."""
         return self._post(Question, "datasets", dataset_id, "preview", options=options)
+
+    def rotate_webhook_secret(self, study_id: str) -> Study:
+        return self._post(Study, "studies", study_id, "webhook-secret")
 
     def get_deliveries(self, study_id: str) -> Deliveries:
         return self._get(Deliveries, "studies", study_id, "deliveries")

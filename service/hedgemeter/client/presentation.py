@@ -26,7 +26,7 @@ CELL = Markup('<{tag} style="text-align:{side};padding:.2em .8em">{}</{tag}>')
 
 
 @dataclass(frozen=True, repr=False)
-class Table:
+class ReadableTable:
     """Rows under a header, which print as text and show in a notebook as a table."""
 
     header: Sequence[str]
@@ -62,7 +62,7 @@ class Table:
         )
 
 
-class Advice(studies.Advice):
+class ReadableAdvice(studies.Advice):
     """What the panel should deploy. It prints, and shows in a notebook, as a few sentences."""
 
     def __repr__(self) -> str:
@@ -72,7 +72,7 @@ class Advice(studies.Advice):
         best = self.recommendation
         excesses = {best.model: best.excess} | {rival.model: rival.excess for rival in best.rivals}
         rows = [(model, f"{excess:.1%}") for model, excess in excesses.items()]
-        ranking = Table(("Candidate", "Expected cost above the best"), rows)
+        ranking = ReadableTable(("Candidate", "Expected cost above the best"), rows)
         parts = [HEADLINE.format(self.model), *map(PARAGRAPH.format, verdict(self))]
         return _framed([*parts, FOLDED.format("All candidates", ranking)])
 
@@ -103,12 +103,12 @@ def verdict(advice: studies.Advice) -> list[str]:
 
 def evidence(best: Recommendation) -> list[str]:
     winner, runner_up = best.per_thousand.winner, best.per_thousand.runner_up
-    against = f"; {_counts(runner_up)}" if runner_up else ""
-    lines = [f"In 1,000 cases, {_counts(winner)}{against}."]
+    against = f"; {runner_up.model} {_doings(runner_up)}" if runner_up else ""
+    lines = [f"In 1,000 cases, {winner.model} {_doings(winner)}{against}."]
     if best.model == TAILORED and best.tailored:
         usual = best.tailored.over_usual_95
         change = f"{abs(usual.saving):.0%} {'less' if usual.saving >= 0 else 'more'}"
-        lines.append(f"It costs {change} than the usual 95% sets: {_counts(usual.other)}.")
+        lines.append(f"It costs {change} than the usual 95%, which {_doings(usual.other)}.")
     if worst := best.worst_class:
         lines.append(f"It serves “{worst.label}” worst: {worst.missed} of {worst.count} missed.")
     if close := [rival.model for rival in best.rivals if rival.too_close_to_call]:
@@ -116,12 +116,12 @@ def evidence(best: Recommendation) -> list[str]:
     return lines
 
 
-def _counts(counts: PlainCounts) -> str:
+def _doings(counts: PlainCounts) -> str:
     hedges = "" if counts.hedged is None else f" and hedges on {counts.hedged:,.0f}"
-    return f"{counts.model} misses {counts.missed:,.0f}{hedges}"
+    return f"misses {counts.missed:,.0f}{hedges}"
 
 
-def misses(evidence: Classes, models: Sequence[str]) -> Table:
+def misses(evidence: Classes, models: Sequence[str]) -> ReadableTable:
     """The misses of some models in each class; of every model, if none is named."""
     known = list(next(iter(evidence.classes.values())).models)
     if unknown := [model for model in models if model not in known]:
@@ -131,7 +131,7 @@ def misses(evidence: Classes, models: Sequence[str]) -> Table:
         (name, each.count, *(each.models[model].missed for model in models))
         for name, each in evidence.classes.items()
     ]
-    return Table(("Class", "Rows", *(f"Missed by {model}" for model in models)), rows)
+    return ReadableTable(("Class", "Rows", *(f"Missed by {model}" for model in models)), rows)
 
 
 def study_html(
@@ -139,8 +139,9 @@ def study_html(
 ) -> str:
     parts = [HEADLINE.format(status.name or "Study"), PARAGRAPH.format(turnout(status))]
     if best := status.recommendation:
+        grounds = evidence(best) if best.model == status.model else []
         lead = Markup("<p>So far, deploy <b>{}</b>. {}</p>")
-        parts.append(lead.format(best.model, " ".join(evidence(best))))
+        parts.append(lead.format(status.model, " ".join(grounds)))
     parts += map(PARAGRAPH.format, standing(status))
     for title, url in (("Invitation", status.invite_url), ("Results", status.results_url)):
         if url and url.startswith(("http://", "https://")):
@@ -152,12 +153,15 @@ def study_html(
     figures = [
         (name, f"{model.coverage:.1%}", f"{model.mean_set_size:.2f}", f"{model.empty_sets:,}")
         for name, model in dataset.models.items()
+        if not model.derived
     ]
-    title = f"{counted(len(figures), 'candidate')} on {counted(dataset.size, 'row')}"
-    header = ("Candidate", "Coverage", "Mean set size", "Empty sets")
-    parts.append(FOLDED.format(title, Table(header, figures)))
+    title = f"{counted(len(figures), 'uploaded model')} on {counted(dataset.size, 'row')}"
+    header = ("Model", "Coverage", "Mean set size", "Empty sets")
+    parts.append(FOLDED.format(title, ReadableTable(header, figures)))
     if left_out:
-        reasons = Table(("Method and level", "Why"), sorted(left_out.items()), numeric=False)
+        reasons = ReadableTable(
+            ("Method and level", "Why"), sorted(left_out.items()), numeric=False
+        )
         parts.append(FOLDED.format(f"{len(left_out)} left out", reasons))
     if dataset.warnings:
         notices = Markup().join(PARAGRAPH.format(each.message) for each in dataset.warnings)

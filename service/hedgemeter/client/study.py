@@ -11,7 +11,7 @@ from urllib.parse import quote
 from hedgemeter.client import presentation
 from hedgemeter.client.connection import logger, progress_bar
 from hedgemeter.client.operations import Operations, StudySetup
-from hedgemeter.client.presentation import TAILORED, Advice, Table
+from hedgemeter.client.presentation import TAILORED, ReadableAdvice, ReadableTable
 from hedgemeter.client.uploads import DataOptions
 from hedgemeter.errors import (
     Conflict,
@@ -114,7 +114,7 @@ class Study:
     def members(self) -> list[StudyMember]:
         return list(self.client.list_members(self.id))
 
-    def wait(self, respondents: int = 1, timeout: float | None = None) -> Advice:
+    def wait(self, respondents: int = 1, timeout: float | None = None) -> ReadableAdvice:
         """The result, once so many people have finished and count. Random clickers do not.
 
         It outlasts a restart of the service. After `timeout` seconds it raises `TimeoutError`.
@@ -142,11 +142,11 @@ class Study:
                 pause = min(max((now - began) / 10, SHORTEST_POLL_SECONDS), LONGEST_POLL_SECONDS)
                 time.sleep(min(pause, deadline - now))
 
-    def result(self, incumbent: str | None = None) -> Advice:
+    def result(self, incumbent: str | None = None) -> ReadableAdvice:
         """What to deploy, by the answers so far. With `incumbent`, whether to leave that model."""
         return self.client.get_study_recommendation(self.id, incumbent=incumbent)
 
-    def misses(self, *models: str) -> Table:
+    def misses(self, *models: str) -> ReadableTable:
         """How many rows of each class the models miss: by default the winner and the runner-up."""
         if not models and (best := self.client.get_study_summary(self.id).recommendation):
             models = (best.model, *(rival.model for rival in best.rivals[:1]))
@@ -200,7 +200,7 @@ class Study:
         incumbent: str | None = None,
         adopt: bool = False,
         **reading: Unpack[DataOptions],
-    ) -> Advice:
+    ) -> ReadableAdvice:
         """Judge new models, given as to `Client.study`, by the answers that the panel gave.
 
         The upload is deleted again, unless a follow-up is advised or a decision is adopted.
@@ -221,7 +221,7 @@ class Study:
         deployed: Any = None,
         adopt: bool = False,
         **options: Unpack[SweepOptions],
-    ) -> tuple[Advice, "Predictor"]:
+    ) -> tuple[ReadableAdvice, "Predictor"]:
         """Refit the rule and the sweep for a retrained classifier, from the stored answers.
 
         The predictor that is returned is the new winner if it beats the deployed one beyond
@@ -247,7 +247,7 @@ class Study:
             rule = self.client.get_study_rule(self.id, dataset_id=result.dataset_id)
             return result, swept.candidates.tailored(rule)
 
-    def follow_up(self, result: Advice, **changes: Unpack[StudySetup]) -> "Study":
+    def follow_up(self, result: ReadableAdvice, **changes: Unpack[StudySetup]) -> "Study":
         """Ask the panel about the models of a check. Each member has a `respondent_url`."""
         opened = self.client.open_follow_up(
             self.id, result.dataset_id, incumbent=result.incumbent or "", **changes
@@ -269,7 +269,7 @@ class Study:
     @contextmanager
     def _judging(
         self, labels: Any, predictions: Any, incumbent: str | None, adopt: bool, **details: Any
-    ) -> Iterator[Advice]:
+    ) -> Iterator[ReadableAdvice]:
         """The advice on an upload, which is there at least until the block ends."""
         self.result()  # If nobody counts, that is said before a long upload.
         with self.client.uploaded(labels, predictions, **details) as dataset_id:

@@ -29,7 +29,7 @@ ROUNDING = 1e-13
 """A row's probabilities differ by less from batch to batch, which must not change its set."""
 
 
-class Calibration(NamedTuple):
+class CalibrationRows(NamedTuple):
     probabilities: np.ndarray
     """(n, K)"""
     columns: np.ndarray
@@ -54,7 +54,7 @@ def chained(steps: Steps) -> Callable[[Any], Any]:
     return transform
 
 
-def by_mapie(score: str, rows: Calibration, level: float) -> Steps:
+def by_mapie(score: str, rows: CalibrationRows, level: float) -> Steps:
     class_count = rows.probabilities.shape[1]
     if score != "lac" and class_count == 2:
         raise NotApplicable("MAPIE does not offer it for two classes.")
@@ -77,7 +77,7 @@ def by_mapie(score: str, rows: Calibration, level: float) -> Steps:
     return [*lifting, predict_set, itemgetter(1), partial(np.squeeze, axis=2)]
 
 
-def class_conditional(rows: Calibration, level: float) -> Steps:
+def class_conditional(rows: CalibrationRows, level: float) -> Steps:
     """The sets of crepes' class-conditional predictor, without smoothing.
 
     crepes loops in Python over rows × classes². Its verdict changes only at a calibration score,
@@ -94,7 +94,7 @@ def class_conditional(rows: Calibration, level: float) -> Steps:
     return [hinge, partial(np.greater_equal, highest + ROUNDING)]
 
 
-METHODS: dict[str, Callable[[Calibration, float], Steps]] = {
+METHODS: dict[str, Callable[[CalibrationRows, float], Steps]] = {
     "lac": partial(by_mapie, "lac"),
     "class_conditional": class_conditional,
     "aps": partial(by_mapie, "aps"),

@@ -1,15 +1,14 @@
 """What a sweep keeps on the user's machine, and the predictors that are made from it."""
 
-import io
 import pickle
-import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from functools import partial
 from operator import eq, methodcaller
 from os import PathLike
 from pathlib import Path
-from types import MethodType, SimpleNamespace
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
 import cloudpickle
@@ -18,6 +17,7 @@ import numpy as np
 import hedgemeter
 from hedgemeter.client.presentation import TAILORED
 from hedgemeter.client.sweep.held_out import HeldOut
+from hedgemeter.client.sweep.portable import PortableRule
 from hedgemeter.errors import InvalidInput, Misconfigured, NotFound
 
 if TYPE_CHECKING:
@@ -31,7 +31,8 @@ OWN_PREDICT = "own_predict"
 class Predictor:
     """A classifier with the tailored rule, or with one calibrated conformal method.
 
-    Pickled by any library, it loads where Hedgemeter is not installed.
+    Pickled by any library, it becomes a plain namespace with the same fields, which loads where
+    Hedgemeter is not installed.
     """
 
     name: str
@@ -42,46 +43,21 @@ class Predictor:
     """From n rows to an (n, K) mask, whose columns are `classes_`."""
     predict: Callable[[Any], list[list[Any]]] = field(repr=False)
     """From n rows to n lists of classes."""
-    rule: "Rule | None" = field(default=None, repr=False)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a file that `pickle.load` or `joblib.load` reads."""
-        Path(path).write_bytes(_Pickler.pickled(self))
+        Path(path).write_bytes(self._pickled())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return pickle.loads, (_Pickler.pickled(self),)
+        return pickle.loads, (self._pickled(),)
 
-
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """It copies the code that a predictor needs, from this package and from the user's script."""
-
-    @classmethod
-    def pickled(cls, predictor: Predictor) -> bytes:
-        if package := sys.modules.get("hedgemeter"):  # A copy of this code may run without it.
-            cloudpickle.register_pickle_by_value(package)
-        try:
-            cls(file := io.BytesIO()).dump(predictor)
-        finally:
-            if package:
-                cloudpickle.unregister_pickle_by_value(package)
-        return file.getvalue()
-
-    def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, Predictor):
-            # A conformal method needs none of this package's code, and so becomes a namespace.
-            fields = vars(value)
-            return (Predictor, (*fields.values(),)) if value.rule else (SimpleNamespace, (), fields)
-        # These two as pickle writes them, so that a file without code needs no cloudpickle.
-        if value is SimpleNamespace:
-            return NotImplemented
-        if isinstance(value, MethodType):
-            return value.__reduce__()
-        # cloudpickle cannot copy these two.
-        if isinstance(value, cached_property):
-            return cached_property, (value.func,), {"attrname": value.attrname}
-        if hasattr(value, "cache_clear") and value.__module__.startswith("hedgemeter."):
-            return lru_cache, (value.__wrapped__,)
-        return super().reducer_override(value)
+    def _pickled(self) -> bytes:
+        plain = SimpleNamespace(**vars(self))
+        with suppress(pickle.PicklingError, AttributeError):
+            if b"__main__" not in (content := pickle.dumps(plain)):
+                return content
+        # Only cloudpickle takes a lambda, or what the user's script has defined.
+        return bytes(cloudpickle.dumps(plain))
 
 
 @dataclass(frozen=True)
@@ -109,14 +85,9 @@ class Candidates:
             rule = hedgemeter.fit_rule(fresh.labels, fresh.probabilities, **terms)
         scores = np.asarray if self.classifier is None else self.classifier.predict_proba
         layout = {"classes": self.classes_.tolist(), "logits": self.logits}
-        return Predictor(
-            TAILORED,
-            None,
-            self.classes_,
-            lambda rows: rule.predict(scores(rows), **layout),
-            lambda rows: rule.predict_sets(scores(rows), **layout),
-            rule,
-        )
+        to_mask = PortableRule.of(rule, "predict", scores, **layout)
+        to_lists = PortableRule.of(rule, "predict_sets", scores, **layout)
+        return Predictor(TAILORED, None, self.classes_, to_mask, to_lists)
 
     def predictor(self, name: str, calibration: tuple[Any, Any] | None = None) -> Predictor:
         """Another candidate's; with `calibration`, calibrated again on those rows."""
@@ -128,7 +99,7 @@ class Candidates:
         (method, level, steps), classes = self.rules[name], self.classes_
         if calibration is not None and level is not None:
             fresh = self._held_out(*calibration)
-            rows = conformal.Calibration(fresh.probabilities, fresh.columns, self.seed)
+            rows = conformal.CalibrationRows(fresh.probabilities, fresh.columns, self.seed)
             try:
                 steps = conformal.METHODS[method](rows, level)
             except conformal.NotApplicable as reason:

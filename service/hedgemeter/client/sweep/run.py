@@ -95,11 +95,16 @@ class Sweep:
         return deployed.predict(self._features)
 
     def _calibrate(self, pairs: list[tuple[str, float]], progress: bool) -> None:
-        from hedgemeter.client.sweep.conformal import METHODS, Calibration, NotApplicable, chained
+        from hedgemeter.client.sweep.conformal import (
+            METHODS,
+            CalibrationRows,
+            NotApplicable,
+            chained,
+        )
 
         candidates, rules = self.candidates, self.candidates.rules
         probabilities, columns = self._held_out.probabilities, self._held_out.columns
-        rows = Calibration(
+        rows = CalibrationRows(
             probabilities[self._calibrating], columns[self._calibrating], candidates.seed
         )
         compared = probabilities[self.rows]

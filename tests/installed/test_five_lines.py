@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -13,9 +12,10 @@ import pytest
 from tests.support.panel import answer_invitation
 from tests.support.programs import run
 from tests.support.studies import person
+from tests.test_manual import blocks
 
 ROOT = Path(__file__).parents[2]
-FIVE_LINES = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+FIVE_LINES = next(block for block in blocks("README.md", "python") if ".sweep(" in block)
 
 DATA = """
 from sklearn.datasets import load_digits
@@ -26,35 +26,21 @@ TRAINING = """
 from sklearn.linear_model import LogisticRegression
 model = LogisticRegression(max_iter=1000).fit(X[:60], y[:60])
 """
-# A later process asks the service which sets of the winner it shows to people.
-WHAT_WAS_SHOWN = """
+# A later process asks the service for the sets that its own rule gives.
+BY_THE_SERVICE = """
 import json
 from hedgemeter import Client
 client = Client()
 (study,) = client.list_studies()
-winner = client.resume(study.id).predictor().name
-members = client.list_members(study.id)
-questions = [answer.question for each in members for answer in client.list_answers(each.session_id)]
-duel = client.start_session(study.dataset_id, models=[winner, "precise"], goal="choose_model")
-shown = {
-    row.id: sorted(getattr(row, side))
-    for question in [*questions, duel.question]
-    for side in "ab" if getattr(question.models, side) == winner
-    for row in question.instances
-}
-figures = client.get_dataset(study.dataset_id).models[winner]
-print(json.dumps([winner, shown, figures.coverage, figures.mean_set_size]))
-"""
-COMPARED_ROWS = """
-from hedgemeter.client.sweep.held_out import HeldOut
-print(HeldOut.of(model, X_held_out, y_held_out).split(seed=0)[1].tolist())
+rule = client.resume(study.id).rule()
+print(json.dumps(client.predict_sets(model.predict_proba(X_held_out), rule=rule)))
 """
 SERVING = """
 import importlib.util, json, pickle
 assert not importlib.util.find_spec("hedgemeter")
 with open("predictor.pickle", "rb") as file:
     predictor = pickle.load(file)
-print(json.dumps([predictor.name, predictor.predict(X_held_out), y_held_out.tolist()]))
+print(json.dumps([predictor.name, predictor.predict(X_held_out)]))
 """
 
 
@@ -81,7 +67,12 @@ def source(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def serving_python(tmp_path_factory):
-    return environment_with(tmp_path_factory.mktemp("serving"), "mapie", "crepes")
+    return environment_with(tmp_path_factory.mktemp("serving"), "scikit-learn")
+
+
+def place_in(folder):
+    clean = {k: v for k, v in os.environ.items() if not k.startswith(("HEDGEMETER_", "PYTHON"))}
+    return {"cwd": folder, "env": clean | {"HEDGEMETER_DATA_DIR": str(folder / "data")}}
 
 
 def from_a_wheel(source, folder):
@@ -98,8 +89,7 @@ def test_from_a_classifier_to_a_predictor_that_serves_alone(
     origin, source, serving_python, tmp_path
 ):
     python = environment_with(tmp_path / "venv", origin(source, tmp_path))
-    clean = {k: v for k, v in os.environ.items() if not k.startswith(("HEDGEMETER_", "PYTHON"))}
-    place = {"cwd": tmp_path, "env": clean | {"HEDGEMETER_DATA_DIR": str(tmp_path / "data")}}
+    place = place_in(tmp_path)
     assert len([line for line in FIVE_LINES.splitlines() if line]) == 5
 
     command = [python, "-u", "-c", DATA + TRAINING + FIVE_LINES]
@@ -112,12 +102,17 @@ def test_from_a_classifier_to_a_predictor_that_serves_alone(
             notebook.kill()
     assert notebook.returncode == 0
 
-    winner, shown, coverage, size = json.loads(run(python, "-c", WHAT_WAS_SHOWN, **place))
-    rows = json.loads(run(python, "-c", DATA + TRAINING + COMPARED_ROWS, **place))
-    name, sets, labels = json.loads(run(serving_python, "-c", DATA + SERVING, **place))
-    assert printed.startswith(f"Deploy {winner}.")
-    assert name == winner != "precise"
-    assert shown
-    assert shown == {row: list(map(str, sets[int(row)])) for row in shown}
-    assert sum(labels[row] in sets[row] for row in rows) / len(rows) == pytest.approx(coverage)
-    assert sum(len(sets[row]) for row in rows) / len(rows) == pytest.approx(size)
+    expected = json.loads(run(python, "-c", DATA + TRAINING + BY_THE_SERVICE, **place))
+    name, sets = json.loads(run(serving_python, "-c", DATA + SERVING, **place))
+    assert "tailored" in printed.partition(".")[0]
+    assert name == "tailored"
+    assert [list(map(str, each)) for each in sets] == expected
+    assert len(set(map(len, sets))) > 1
+
+
+def test_logits_need_no_extra(source, tmp_path):
+    python = environment_with(tmp_path / "venv", f"hedgemeter @ git+{source.as_uri()}")
+    guide = "\n".join(blocks("docs/using/routing.md", "python"))
+    script = f"import importlib.util\nassert not importlib.util.find_spec('sklearn')\n{guide}"
+    run(python, "-c", script, **place_in(tmp_path))
+    assert json.loads((tmp_path / "rule.json").read_text())["max_set_size"] == 3

@@ -9,7 +9,7 @@ with the least mean loss. Two bounds keep a few members from deciding for all:
    has no weight. One of a few keeps as much as costs the others little.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -34,8 +34,9 @@ NEARLY_FREE = 1e-3
 """As a share of a member's dearest candidate: the least that their best is taken to cost."""
 SLIGHT_COST = 0.05
 """Added to each part of the costs, so that parts near 0 do not make two members look far apart."""
-MOST_OWN_RULES = 12
-"""In a larger panel, a member's own rule is the best for them of so many members' rules."""
+FEWEST_OWN_RULES, MOST_OWN_RULES, OWN_RULE_CELLS = 12, 40, 800_000
+"""In a larger panel, a member's own rule is the best for them of so many members' rules. A rule's
+work grows with the sample's rows × classes, so a large sample gets the fewest."""
 MOST_OUTLOOKS = 51
 """In a larger panel, so many members say whether the costs are known well enough."""
 NOTICEABLE = 0.25
@@ -127,9 +128,7 @@ class Panel:
 
     def _pool(self, members: Costs) -> Contest:
         """Weigh the members, and hold the contest for their pooled costs."""
-        for member in _representatives(members, MOST_OWN_RULES):
-            lineup = self._contest(members[member]).lineup
-            self._own_rules += lineup.candidates[len(lineup.indices) :]
+        self._own_rules = list(self._rules_of(members))
         contests: dict[bytes, Contest] = {}
 
         def contest_of(weights: Floats) -> Contest:
@@ -148,6 +147,15 @@ class Panel:
         means = judged(self._models.plus(*self._own_rules))
         self._weights = _weights(means, outcome, self._max_excess)
         return contest_of(self._weights)
+
+    def _rules_of(self, members: Costs) -> Iterator[Candidate]:
+        """The rules that the members, or some who span the panel, would each have alone."""
+        if offers_rule(self._models.dataset, self._models.terms):
+            affordable = OWN_RULE_CELLS // self._models.sample.raw.size
+            count = min(max(affordable, FEWEST_OWN_RULES), MOST_OWN_RULES)
+            for member in _representatives(members, count):
+                lineup = self._contest(members[member]).lineup
+                yield from lineup.candidates[len(lineup.indices) :]
 
     @cached_property
     def _every(self) -> Lineup:

@@ -34,11 +34,12 @@ def regret(model, models, theta):
 @given(any_models, any_interval)
 def test_the_ranking_is_the_upper_envelope(models, interval):
     ranges = ranking(models, interval)
-    ends = [end for best in ranges for end in best.interval]
+    ends = [end for best in ranges for end in (best.beta, best.gamma)]
     assert (ends[0], ends[-1]) == interval
     assert ends[1:-1:2] == ends[2:-1:2]
-    for model, best in ranges:
-        assert all(regret(model, models, theta) < 1e-8 for theta in best)
+    for best in ranges:
+        model = models[int(best.model)]
+        assert all(regret(model, models, theta) < 1e-8 for theta in (best.beta, best.gamma))
         beta, gamma = nearly_best(model, models, 0.01)
         assert beta <= best.beta <= best.gamma <= gamma
         assert max(regret(model, models, beta), regret(model, models, gamma)) < 0.01 + 1e-8

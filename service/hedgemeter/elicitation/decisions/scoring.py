@@ -68,7 +68,7 @@ def utility_score(
     return means.item() if mask.ndim == 2 else np.asarray(means)
 
 
-class Ranking(NamedTuple):
+class RankedModels(NamedTuple):
     """Some models by what they cost, and the one to deploy."""
 
     costs: dict[str, float]
@@ -86,7 +86,7 @@ def rank_models(
     min_coverage: float = 0,
     min_class_coverage: Mapping[Any, float] | None = None,
     prevalence: Mapping[Any, float] | None = None,
-) -> Ranking:
+) -> RankedModels:
     """Rank models by their mean cost on a test set.
 
     Args:
@@ -129,4 +129,4 @@ def rank_models(
     )
     decision = decide(dataset, [person], replace(DEFAULTS, **terms))
     means = zip(decision.contest.lineup.names, decision.contest.means.tolist(), strict=True)
-    return Ranking(dict(sorted(means, key=lambda each: each[1])), decision.recommendation)
+    return RankedModels(dict(sorted(means, key=lambda each: each[1])), decision.recommendation)

@@ -79,7 +79,7 @@ class ChooseModel:
         ranges = ranking(models, EVERY_THETA)
         self._models = models
         self._max_regret = max(options.max_regret, TINY)
-        self._crossings = [best.interval.beta for best in ranges[1:]]
+        self._crossings = [best.beta for best in ranges[1:]]
 
     def doubt(self, interval: Interval) -> float:
         return least_regret(self._models, interval)[1] / self._max_regret

@@ -2,21 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from hedgemeter.elicitation.data.dataset import Model
 from hedgemeter.elicitation.paper.utility import EVERY_THETA, ROUNDING, Interval
+from hedgemeter.schemas.datasets import BestRange
 
 DIGITS = 10
-
-
-class BestRange(NamedTuple):
-    """A range of θ over which one model has the highest mean utility."""
-
-    model: Model
-    interval: Interval
 
 
 def ranking(models: Sequence[Model], interval: Interval) -> list[BestRange]:
@@ -33,9 +26,9 @@ def ranking(models: Sequence[Model], interval: Interval) -> list[BestRange]:
         end, successor = min(overtakers, key=lambda each: each[0], default=(interval.gamma, leader))
         end = round(end, DIGITS)
         if end >= interval.gamma - ROUNDING:
-            return [*ranges, BestRange(leader, Interval(start, interval.gamma))]
+            return [*ranges, BestRange(leader.name, start, interval.gamma)]
         if end > start + ROUNDING:
-            ranges.append(BestRange(leader, Interval(start, end)))
+            ranges.append(BestRange(leader.name, start, end))
             start = end
         leader = successor
 

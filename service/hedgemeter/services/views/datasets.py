@@ -1,6 +1,5 @@
 """Data sets, and how their models compare."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +7,8 @@ import numpy as np
 from hedgemeter.elicitation.costs import excess
 from hedgemeter.elicitation.data.dataset import WITHOUT_COUNTS, Model, Profile
 from hedgemeter.elicitation.paper.ranking import ranking
-from hedgemeter.elicitation.paper.utility import EVERY_THETA, U65, U80, Interval
+from hedgemeter.elicitation.paper.utility import EVERY_THETA, U65, U80
 from hedgemeter.schemas.datasets import (
-    BestRange,
     Dataset,
     ModelCost,
     ModelStatistics,
@@ -34,7 +32,7 @@ def dataset(id: str, profile: Profile) -> Dataset:
         models={model.name: ModelStatistics(**figures(model)) for model in candidates},
         derived_models={model.name: ModelStatistics(**figures(model)) for model in others},
         resolution=profile.resolution,
-        ranking=best_ranges(candidates, EVERY_THETA),
+        ranking=ranking(candidates, EVERY_THETA),
         warnings=warnings(profile),
         columns=profile.columns,
         has_probabilities=profile.has_sample,
@@ -74,8 +72,3 @@ def figures(model: Model) -> dict[str, Any]:
         "u80": model.utility(U80),
         "derived": model.derived,
     }
-
-
-def best_ranges(models: Sequence[Model], interval: Interval) -> list[BestRange]:
-    """Which of these models is best where in the interval."""
-    return [BestRange(model.name, *best) for model, best in ranking(models, interval)]

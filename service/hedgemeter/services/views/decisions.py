@@ -21,6 +21,7 @@ from hedgemeter.elicitation.decisions.members import (
 )
 from hedgemeter.elicitation.options import DEFAULTS, Options
 from hedgemeter.elicitation.paper import utility
+from hedgemeter.elicitation.paper.ranking import ranking
 from hedgemeter.elicitation.planning import check_facts
 from hedgemeter.elicitation.state import State
 from hedgemeter.schemas.common import Interval
@@ -36,7 +37,7 @@ from hedgemeter.schemas.datasets import (
 from hedgemeter.schemas.decisions import Recommendation
 from hedgemeter.schemas.rules import Rule
 from hedgemeter.services.views.common import given_fields
-from hedgemeter.services.views.datasets import best_ranges, figures
+from hedgemeter.services.views.datasets import figures
 
 
 def session_decision(dataset: Dataset, options: Options, state: State) -> Decision | None:
@@ -70,7 +71,7 @@ def ranked_by_theta(dataset: Dataset, terms: Terms, span: utility.Interval) -> R
     """The contenders, under the paper's utility over an interval of θ."""
     decision = decide(dataset, [PaperPerson(span)], terms)
     models = [candidate.model for candidate in decision.contest.lineup.candidates]
-    return Ranking(Interval(*span), best_ranges(models, span), decision.recommendation)
+    return Ranking(Interval(*span), ranking(models, span), decision.recommendation)
 
 
 def ranked_by_costs(dataset: Dataset, known: KnownCosts, defaults: Terms = DEFAULTS) -> CostRanking:

@@ -3,11 +3,19 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 const cheapest = (items, cost) =>
   items.map((item) => [item, cost(item)]).reduce((best, next) => (next[1] < best[1] ? next : best))[0];
 
-function calibrate({ smallest, temperature, biases, matrix }, row) {
+function interpolate(points, x) {
+  const next = points.findIndex(([from]) => from > x);
+  if (next <= 0) return points.at(next)[1];
+  const [[x0, y0], [x1, y1]] = [points[next - 1], points[next]];
+  return y0 + ((y1 - y0) * (x - x0)) / (x1 - x0);
+}
+
+function calibrate({ smallest, temperature, biases, matrix, curve }, row) {
   const share = Math.max(0.999 - sum(row), 0) / row.filter((p) => p === 0).length;
   const logs = row.map((p) => Math.log(Math.max(p === 0 ? share : p, smallest)));
   const mixed = (c) => (matrix ? sum(matrix[c].map((weight, j) => weight * logs[j])) : 0);
-  const logits = logs.map((x, c) => x / temperature + biases[c] + mixed(c));
+  const scaled = curve ? [0, interpolate(curve, logs[1] - logs[0])] : logs.map((x) => x / temperature);
+  const logits = scaled.map((x, c) => x + biases[c] + mixed(c));
   const highest = Math.max(...logits);
   const powers = logits.map((logit) => Math.exp(logit - highest));
   const total = sum(powers);

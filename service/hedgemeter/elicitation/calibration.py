@@ -7,6 +7,9 @@ With x the logarithms of a row's probabilities, the calibrated row is
 There are three nested families: a temperature alone (Guo et al., 2017), with a bias for each class
 (Alexandari et al., 2020), and with a ridge-penalised matrix too (Kull et al., 2019). Each is a
 multinomial logistic regression, fitted by Newton's method, and cross-validation chooses among them.
+
+With two classes a matrix could turn the classifier's order round, so that a rule would be no
+threshold. There, an isotonic curve of the log-odds takes its place (Zadrozny and Elkan, 2002).
 """
 
 from dataclasses import dataclass, replace
@@ -25,9 +28,10 @@ MOST_COUPLED = 200
 """With more coefficients, Newton's method uses only the diagonal of their curvature."""
 SMALLEST = (1e-2, 1e-3, 1e-4, 1e-6, 1e-12, 1e-30)
 USUAL_SMALLEST = 1e-6
+LEAST_FLOAT32 = 1e-45
 SCALE_SD, BIAS_SD, MATRIX_SD = 2.0, 2.0, 0.3
 """Of the normal priors on 1 / temperature, on a bias, and on a standardised entry of the matrix."""
-TEMPERATURE_MARGIN, MATRIX_MARGIN = 1.0, 2.0
+SIMPLEST_MARGIN, WIDEST_MARGIN = 1.0, 2.0
 """By how many standard errors each must beat the class biases in cross-validation."""
 MOST_STEPS = 30
 
@@ -43,11 +47,15 @@ class Calibration:
     """(K,)"""
     matrix: Floats | None = None
     """(K, K) By calibrated class, and then by the classifier's."""
+    curve: Floats | None = None
+    """(J, 2) For two classes: points from the second's log-odds to what they should be."""
 
     def __call__(self, probabilities: Floats) -> Floats:
         """(n, K) The calibrated rows, in the precision of those given."""
         logs = np.log(np.maximum(completed(probabilities), self.smallest))
         logits = logs / self.temperature
+        if self.curve is not None:
+            logits[:, 1] = logits[:, 0] + np.interp(logs[:, 1] - logs[:, 0], *self.curve.T)
         logits += self.biases.astype(logs.dtype)
         if self.matrix is not None:
             logits += logs @ self.matrix.T.astype(logs.dtype)
@@ -72,15 +80,18 @@ def calibrate(
         family = family.with_biases()
         fit = family.fit(family.extended(fit), weights)
         chosen = usual = _Validated.of(family, fit, weights, folds)
-        if simplest.beats(usual, weights, TEMPERATURE_MARGIN):
+        if simplest.beats(usual, weights, SIMPLEST_MARGIN):
             chosen = simplest
-        if classes <= MOST_MATRIX_CLASSES:
+        widest = None
+        if classes == 2:
+            widest = _isotonic(table, labels, weights, folds)
+        elif classes <= MOST_MATRIX_CLASSES:
             family = family.with_matrix()
             start = family.extended(fit)
             if family.is_promising(start, weights):
                 widest = _Validated.of(family, family.fit(start, weights), weights, folds)
-                if widest.beats(chosen, weights, MATRIX_MARGIN):
-                    chosen = widest
+        if widest and widest.beats(chosen, weights, WIDEST_MARGIN):
+            chosen = widest
     return chosen.on_all, chosen.without_fold
 
 
@@ -227,6 +238,37 @@ class _Validated(NamedTuple):
         """Whether its loss is lower by so many standard errors."""
         gains = (other.losses - self.losses) * weights
         return bool(gains.mean() > margin * gains.std() / len(gains) ** 0.5)
+
+
+def _isotonic(table: Floats, labels: Ints, weights: Floats, folds: Ints) -> _Validated:
+    """The rising curve that fits two classes best, by pooling adjacent violators."""
+    first, second = np.log(np.maximum(table, LEAST_FLOAT32, dtype=np.float64))
+    values, places = np.unique(second - first, return_inverse=True)
+
+    def fitted(weights: Floats) -> Calibration:
+        rows, positives = (np.bincount(places, each) for each in (weights, weights * labels))
+        seen = rows > 0
+        rows, positives, odds = rows[seen], positives[seen], values[seen]
+        # Half a contrary row at each end keeps the curve from certainty.
+        positives[0] += 0.5
+        np.add.at(rows, [0, -1], 0.5)
+        starts = np.arange(len(rows))
+        while True:
+            rates = np.add.reduceat(positives, starts) / np.add.reduceat(rows, starts)
+            if (rising := np.diff(rates, prepend=-1) > 0).all():
+                break
+            starts = starts[rising]
+        ends = rows.cumsum()
+        middles = ends.searchsorted((ends - rows)[starts] + np.add.reduceat(rows, starts) / 2)
+        curve = np.column_stack([odds[middles], np.log(rates / (1 - rates))])
+        return Calibration(LEAST_FLOAT32, 1.0, np.zeros(2), curve=curve)
+
+    without_fold = tuple(fitted(weights * (folds != fold)) for fold in range(FOLDS))
+    losses = np.empty(len(labels))
+    for fold, calibration in enumerate(without_fold):
+        rows = np.flatnonzero(folds == fold)
+        losses[rows] = -np.log(calibration(table.T[rows])[np.arange(len(rows)), labels[rows]])
+    return _Validated(fitted(weights), without_fold, losses)
 
 
 def _with_best_smallest(logs: Floats, labels: Ints, weights: Floats) -> tuple[_Family, _Fit]:

@@ -24,6 +24,8 @@ BISECTIONS = 16
 MARGIN = 1.001
 """On a slope, so that a row exactly at it is covered in any precision."""
 MOST_ROUNDS = 12
+SPARE_ERRORS = 0.25
+"""Standard errors of coverage to spare, since cross-conformal quantiles are not quite exact."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +124,13 @@ def _scores(
 def _quantile(scores: Floats, weights: Floats, floor: float) -> float:
     """The conformal quantile: the next row counts as a heaviest one that is not covered."""
     order = scores.argsort()
-    needed = floor * (weights.sum() + weights.max()) * (1 - 1e-12)
-    return float(np.append(scores[order], np.inf)[weights[order].cumsum().searchsorted(needed)])
+    total, covered = weights.sum() + weights.max(), weights[order].cumsum()
+    spare = SPARE_ERRORS * np.sqrt(floor * (1 - floor) * np.square(weights).sum())
+    needed = floor * total * (1 - 1e-12)
+    least, ample = covered.searchsorted([needed, needed + spare])
+    # The spare rows are never a reason to list a class always.
+    place = max(least, min(ample, np.isfinite(scores).sum() - 1))
+    return float(np.append(scores[order], np.inf)[place])
 
 
 def _dearest(rule: Rule) -> float:

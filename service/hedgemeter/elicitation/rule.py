@@ -233,12 +233,17 @@ class _Part:
 
 
 def _read_calibration(part: _Part, classes: int) -> Calibration:
-    has_matrix = part.get("matrix") is not None
+    has_matrix, curve = part.get("matrix") is not None, None
+    if points := part.of_type("curve", list, optional=True):
+        curve = part.numbers("curve", len(points), 2, least=-LARGEST)
+        if classes != 2 or (np.diff(curve[:, 0]) <= 0).any():
+            raise part.fault("curve", "must have rising log-odds, and is for two classes only")
     return Calibration(
         float(part.numbers("smallest", least=1 / LARGEST)),
         float(part.numbers("temperature", least=1 / LARGEST)),
         part.numbers("biases", classes, least=-LARGEST),
         part.numbers("matrix", classes, classes, least=-LARGEST) if has_matrix else None,
+        curve,
     )
 
 

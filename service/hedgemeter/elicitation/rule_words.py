@@ -7,7 +7,7 @@ import numpy as np
 from hedgemeter.elicitation.data.predictions import Bools, Floats
 
 MOST_CLASSES = 3
-_TINY = [float(f"{digit}e{power}") for power in range(-30, -3) for digit in (1, 2, 5)]
+_TINY = [float(f"{digit}e{power}") for power in range(-45, -3) for digit in (1, 2, 5)]
 _SMALL = [float(f"{digits}e{power}") for power in range(-4, -1) for digits in range(10, 100)]
 _LOW = np.array([0, *_TINY, *(each for each in _SMALL if each < 0.5)])
 OWN = np.concatenate([_LOW, [0.5], 1 - _LOW[::-1]])

@@ -17,6 +17,10 @@ class RuleCalibration(Struct):
     temperature: float
     biases: ByClass
     matrix: list[ByClass] | None
+    curve: Annotated[
+        list[list[float]] | None,
+        about("For two classes, in place of the temperature: points of a map of the log-odds."),
+    ]
 
 
 class RuleCosts(Struct):

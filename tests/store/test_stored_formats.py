@@ -97,3 +97,14 @@ def test_an_unknown_event_is_refused_and_not_taken_for_an_undo(client, dataset, 
     store.append("sessions", session["id"], 2, msgspec.msgpack.encode((version, kind, event)))
     refusal = problem(client.get(f"/v1/sessions/{session['id']}"), 503)
     assert f"{kind!r} in format {version}" in refusal["detail"]
+
+
+@pytest.mark.parametrize("folder", [Path(__file__).parent / "fixtures/format-2"])
+def test_an_old_data_set_says_what_needs_a_new_upload(restored):
+    (dataset,) = body(restored.get("/v1/datasets"))["datasets"]
+    path = f"/v1/datasets/{dataset['id']}"
+    shares = dict.fromkeys(dataset["classes"], 1 / len(dataset["classes"]))
+    assert body(restored.post(f"{path}/ranking", json={"costs": {}, "prevalence": shares}))
+    named = restored.post(f"{path}/ranking", json={"costs": {"alarm": {"bus": 1}}})
+    assert "Upload the file again" in problem(named, 422)["detail"]
+    assert "again" in problem(restored.post(f"{path}/rule", json={"costs": {}}), 409)["detail"]

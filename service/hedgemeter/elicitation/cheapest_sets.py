@@ -187,22 +187,22 @@ def _in_groups(
     The best class of a group comes first. It pays the group's entry, and eases all its misses.
     """
     groups, within_group, _ = grouping
-    savings = stakes * within_group[:, None, None]
-    # Classes come first here, so that each group is a few whole rows.
-    prices = np.moveaxis(fees - savings, -1, 0).astype(np.float64, order="C")
-    if stakes.dtype == np.float32:  # Its tie-breaks were rounded away.
-        prices += np.abs(prices) * TIE_BREAK * np.arange(len(groups))[:, None, None]
     members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
-    least = np.array([prices[each].min(axis=0) for each in members])
-    least, prices = np.moveaxis(least, 0, -1).take(groups, -1), np.moveaxis(prices, 0, -1)
     belongs = (groups[:, None] == np.arange(len(members))).astype(stakes.dtype)
-    eased = ((stakes - savings) @ belongs).take(groups, -1)
-    first, of_first = prices == least, least - eased + entry
-    # No class is listed before its group's first. Those that gain more follow it at once.
-    gap = np.abs(of_first) * 1e-13
-    just_after = of_first + gap * (2 + (prices - least) / (np.abs(of_first - least) + 1e-300))
-    turns = np.where(first, of_first, np.where(prices > of_first, prices, just_after))
-    return savings + first * eased, fees + first * entry, turns
+    eased = (stakes @ belongs) * (1 - within_group[:, None, None])
+    savings = stakes * within_group[:, None, None]
+    prices = np.subtract(fees, savings, dtype=np.float64)
+    firsts = np.stack([each[prices.take(each, -1).argmin(-1)] for each in members], axis=-1)
+    firsts += np.arange(0, prices.size, len(groups)).reshape(*prices.shape[:-1], 1)
+    least = prices.take(firsts)
+    of_first = least - eased + entry
+    # No class is listed before its group's first. Those that gain more follow it at once, in order.
+    just_after = of_first + 1e-15 * np.abs(of_first) - 1e-9 * least
+    turns = np.maximum(prices, just_after.take(groups, -1) + 1e-9 * prices)
+    turns.put(firsts, of_first)
+    savings.put(firsts, savings.take(firsts) + eased)
+    fees.put(firsts, fees.take(firsts) + entry)
+    return savings, fees, turns
 
 
 class _BySteps(_Search):

@@ -70,16 +70,6 @@ class Cells:
         """(M, K) How many instances of each class each model misses."""
         return self.missed.totals(self.missed.labels, len(self.size_counts), len(self.class_counts))
 
-    @cached_property
-    def worst_classes(self) -> list[int]:
-        """The class that each model covers least.
-
-        Each class starts with one more instance, a right one, so that a lone miss of a class with
-        one instance does not come before a class that is nearly always missed.
-        """
-        worst: list[int] = (self.missed_by_class / (self.class_counts + 1)).argmax(axis=1).tolist()
-        return worst
-
     def mean_costs(self, costs: Costs, models: Sequence[int] | None = None) -> Floats:
         """(..., M) What an instance costs on average with each model, or with those given.
 

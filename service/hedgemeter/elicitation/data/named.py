@@ -62,6 +62,9 @@ class NamedCounter:
         # Looking up only the distinct hashes is several times quicker than looking up every row.
         tallies = [_tally(each, weights) for each in hashes]
         met = np.concatenate([distinct for distinct, _ in tallies])
+        if self._bounded and _count_distinct(met) > MOST_OUTCOMES:
+            self._overflowed = True
+            return
         if len(new := met[~among(met, self._hashes)]):
             rows = np.flatnonzero(among(hashes.ravel(), np.sort(new)))
             self._insert(
@@ -95,6 +98,10 @@ def _hashes(labels: Ints, sets: Sets) -> Ints:
     _OF_MEMBER.take(sets.members).cumsum(out=sums[1:])
     ends = sets.sizes.cumsum()
     return np.asarray(_OF_LABEL.take(labels) + sums.take(ends) - sums.take(ends - sets.sizes))
+
+
+def _count_distinct(hashes: Ints) -> int:
+    return 1 + int(np.count_nonzero(np.diff(np.sort(hashes))))
 
 
 def _tally(hashes: Ints, weights: Floats | None) -> tuple[Ints, Floats | Ints]:

@@ -13,7 +13,6 @@ import numpy as np
 from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.outputs import Outcomes
 from hedgemeter.elicitation.data.predictions import Floats, Ints
-from hedgemeter.elicitation.data.sample import standard_error
 
 MOST_PATTERNS = 5000
 SHARE_WITHOUT_MISS = 0.2
@@ -27,10 +26,6 @@ class Patterns:
     outcomes: Outcomes
     weights: Floats
     """(P,) How many rows each stands for."""
-
-    def standard_errors(self, costs: Costs, baseline: int, models: Sequence[int]) -> Floats:
-        each = self.costs(costs, [baseline, *models])
-        return standard_error(each[1:] - each[0], self.weights, self.weights)
 
     def costs(self, costs: Costs, models: Sequence[int]) -> Floats:
         """(len(models), P) What each pattern costs, if names do not matter."""

@@ -22,7 +22,7 @@ from hedgemeter.elicitation.data.probabilities import stacked
 FEWEST_ROWS = 2000
 KEPT_ROWS, KEPT_CELLS = 5000, 100_000
 """An answer's work grows with rows × classes, so many classes lower the rows to `FEWEST_ROWS`."""
-FITTED_ROWS, FITTED_CELLS = 10_000, 1_000_000
+FITTED_ROWS, FITTED_CELLS = 10_000, 400_000
 """The same for the larger sample on which the calibration is fitted."""
 UNSTORED_ROWS, UNSTORED_CELLS = 100_000, 10_000_000
 MOST_MEMBERS = 2_000_000

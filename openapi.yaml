@@ -6634,11 +6634,22 @@ components:
               items:
                 type: number
           - type: 'null'
+        curve:
+          description: 'For two classes, in place of the temperature: points of a
+            map of the log-odds.'
+          anyOf:
+          - type: array
+            items:
+              type: array
+              items:
+                type: number
+          - type: 'null'
       required:
       - smallest
       - temperature
       - biases
       - matrix
+      - curve
     RuleCosts:
       title: RuleCosts
       description: The costs, written out for every class and size.

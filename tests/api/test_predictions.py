@@ -75,18 +75,18 @@ def test_a_rule_gives_its_own_test_rows_their_sets(client, rule):
     ("change", "field", "cause"),
     [
         (lambda rule: {"rule": rule | {"version": 2}}, "rule.version", "version 2"),
-        (lambda rule: {"rule": rule | {"costs": {}}}, "rule.costs.miss", "4 numbers"),
+        (lambda rule: {"rule": rule | {"costs": {}}}, "rule.costs.miss", "6 numbers"),
         (lambda rule: {"rule": [rule]}, "rule", "not valid"),
-        (lambda _: {"classes": ["a", "b", "c", "d"]}, "classes", "no class 'a'"),
+        (lambda _: {"classes": list("abcdef")}, "classes", "no class 'a'"),
         (lambda rule: {"classes": rule["classes"][1:]}, "classes", "leaves out"),
-        (lambda _: {"probabilities": [[0.5, 0.5]]}, "probabilities", "4 classes"),
-        (lambda _: {"probabilities": [[3, -1, 0, 0]]}, "probabilities", "logits"),
+        (lambda _: {"probabilities": [[0.5, 0.5]]}, "probabilities", "6 are due"),
+        (lambda _: {"probabilities": [[3, -1, 0, 0, 0, 0]]}, "probabilities", "logits"),
         (lambda _: {"theta": 2}, "theta", "does not go with"),
         (lambda _: {"max_set_size": 1}, "max_set_size", "does not go with"),
     ],
 )
 def test_what_does_not_fit_a_rule_is_named(client, rule, change, field, cause):
-    given = {"rule": rule, "probabilities": [[0.25] * 4]} | change(rule)
+    given = {"rule": rule, "probabilities": [[1 / 6] * 6]} | change(rule)
     refusal = problem(client.post("/v1/predictions", json=given), 422)
     assert refusal["field"] == field
     assert cause in refusal["detail"]

@@ -1,4 +1,4 @@
-"""Rules from typed costs: what they cost on fresh rows, and the limits and floors that they hold."""
+"""Rules from typed costs: what they cost on fresh rows, and their limits and floors."""
 
 from dataclasses import replace
 
@@ -54,8 +54,9 @@ def test_limits_on_size_hold(classes):
     def sizes(**limits):
         return set(fit_rule(labels, given, costs=costs, **limits).predict(given).sum(axis=1))
 
-    assert sizes() > {0, 1, 2}
-    assert sizes(max_set_size=2) == {0, 1, 2}
+    assert max(sizes(allow_empty=False)) > 2
+    assert max(sizes(allow_empty=False, max_set_size=2)) == 2
+    assert sizes(max_set_size=1) == {0, 1}
     assert sizes(max_set_size=1, allow_empty=False) == {1}
 
 

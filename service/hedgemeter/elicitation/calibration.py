@@ -26,7 +26,7 @@ FEW_ROWS = 100
 MOST_MATRIX_CLASSES = 12
 MOST_COUPLED = 200
 """With more coefficients, Newton's method uses only the diagonal of their curvature."""
-SMALLEST = (1e-2, 1e-3, 1e-4, 1e-6, 1e-12, 1e-30)
+SMALLEST = (0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-6, 1e-12, 1e-30)
 USUAL_SMALLEST = 1e-6
 LEAST_FLOAT32 = 1e-45
 SCALE_SD, BIAS_SD, MATRIX_SD = 2.0, 2.0, 0.3

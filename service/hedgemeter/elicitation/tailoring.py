@@ -24,7 +24,7 @@ NO_PROBABILITIES = (
 )
 
 
-class FloorCost(NamedTuple):
+class FloorEffect(NamedTuple):
     """What a floor on coverage does to the rule. The overall one has no label."""
 
     label: str | None
@@ -79,12 +79,12 @@ class Tailored:
         return replace(rule, test_rows=self._test_rows(), fitted_with=self._arguments())
 
     @cached_property
-    def floor_costs(self) -> list[FloorCost]:
+    def floor_costs(self) -> list[FloorEffect]:
         """For the overall floor, if there is one, and then for each class's."""
         overall = [(None, self._terms.min_coverage)] if self._terms.min_coverage else []
         return [self._floor_cost(*each) for each in [*overall, *self._floors.items()]]
 
-    def _floor_cost(self, label: int | None, floor: float) -> FloorCost:
+    def _floor_cost(self, label: int | None, floor: float) -> FloorEffect:
         sample, costs, slopes = self.sample, self._unfloored.costs, self._slopes
         binds = slopes.overall if label is None else slopes.by_class[label] > slopes.overall
         mask = self._mask_with(slopes.without(label)) if binds else self.mask
@@ -97,7 +97,7 @@ class Tailored:
             )
         name = None if label is None else self._unfloored.classes[label]
         more = float(excess(np.array([held, without]))[0])
-        return FloorCost(name, floor, float(coverage), held - without, more)
+        return FloorEffect(name, floor, float(coverage), held - without, more)
 
     def _rule_with(self, slopes: Slopes) -> Rule:
         return replace(self._unfloored, rewards=slopes.rewards(self._unfloored))

@@ -109,11 +109,6 @@ class Pool:
 NO_POOL = Pool((), np.empty((0, KINDS, 2), dtype=np.int16), np.empty(0, dtype=np.uint32))
 
 
-@dataclass
-class _Labels:
-    labels: Ints
-
-
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """What the method needs of a test set: counts of every row, and samples of whole rows."""
@@ -142,10 +137,6 @@ class Dataset:
         if self.named is None:
             raise InvalidInput(WITHOUT_NAMES, "costs")
         return self.named
-
-    @property
-    def outcomes(self) -> "_Labels | None":
-        return None if self.example_labels is None else _Labels(self.example_labels)
 
     @property
     def sample(self) -> Sample | None:

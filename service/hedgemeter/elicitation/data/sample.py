@@ -123,7 +123,7 @@ def standard_error(values: Floats, weights: Floats, seen: Floats | None = None) 
 
 
 @dataclass(frozen=True, eq=False)
-class _Part:
+class _Arrivals:
     """Rows that were wanted when they came."""
 
     priorities: Ints
@@ -133,7 +133,7 @@ class _Part:
     probabilities: Floats | None
 
     @classmethod
-    def joined(cls, parts: Sequence["_Part"]) -> Self:
+    def joined(cls, parts: Sequence["_Arrivals"]) -> Self:
         tables = [part.probabilities for part in parts if part.probabilities is not None]
         return cls(
             np.concatenate([part.priorities for part in parts]),
@@ -142,9 +142,9 @@ class _Part:
             stacked(tables) if tables else None,
         )
 
-    def select(self, rows: Ints) -> "_Part":
+    def select(self, rows: Ints) -> "_Arrivals":
         table = None if self.probabilities is None else self.probabilities.take(rows, axis=0)
-        return _Part(
+        return _Arrivals(
             self.priorities[rows],
             self.strata[rows],
             [each.select(rows) for each in self.sets],
@@ -158,7 +158,7 @@ class RowSampler:
     def __init__(self, is_stored: bool = True) -> None:
         self._is_stored = is_stored
         self._reservoir = Reservoir()
-        self._parts: list[_Part] = []
+        self._parts: list[_Arrivals] = []
         self._counts: Ints = np.zeros(0, dtype=np.int64)
         """Of the rows in each stratum."""
         self._members = 0
@@ -179,7 +179,7 @@ class RowSampler:
         wanted = self._wanted = min(self._wanted, self._most_rows(*bounds, 2 * MOST_MEMBERS))
 
         kept = self._reservoir.add(priorities, strata, wanted, max(wanted // len(counts), 1))
-        every = _Part(priorities, strata, sets, chunk.probabilities)
+        every = _Arrivals(priorities, strata, sets, chunk.probabilities)
         self._parts.append(every.select(np.flatnonzero(kept)))
         if sum(len(part.strata) for part in self._parts) > 2 * len(self._reservoir.priorities):
             self._parts = [self._still_wanted()]
@@ -199,8 +199,8 @@ class RowSampler:
 
         columns = class_order.argsort()
         raw = part.probabilities.take(columns, axis=1)
-        folds = np.empty(len(labels), dtype=np.uint8)
-        folds[np.lexsort((part.strata % 2, labels))] = np.arange(len(labels)) % FOLDS
+        # Folds that were balanced by class would give away how common each rare class is.
+        folds = (np.random.default_rng(0).permutation(len(labels)) % FOLDS).astype(np.uint8)
         fitted = calibrate(raw, labels, self._weights(part.strata), folds)
         class_counts = self._counts.reshape(-1, 2).sum(axis=1, dtype=np.float64)[columns]
         return Sample(*rows, raw[kept], folds[kept], *fitted, class_counts)
@@ -209,9 +209,9 @@ class RowSampler:
         by_classes = min(max(2 * cells // len(self._counts), FEWEST_ROWS), rows)
         return min(by_classes, members * int(self._counts.sum()) // max(self._members, 1))
 
-    def _still_wanted(self) -> _Part:
+    def _still_wanted(self) -> _Arrivals:
         """The rows of the reservoir, in order of priority."""
-        part = _Part.joined(self._parts)
+        part = _Arrivals.joined(self._parts)
         order = part.priorities.argsort()
         return part.select(order[part.priorities[order].searchsorted(self._reservoir.priorities)])
 

@@ -20,26 +20,26 @@ PROFILE, TABLES, FIRST_EXAMPLE = range(3)
 SMALL, INDEX, COUNT, WEIGHT = map(np.dtype, ("<u1", "<i2", "<u4", "<f8"))
 
 
-class Pool(Struct):
+class PackedPool(Struct):
     pairs: tuple[tuple[int, int], ...]
     counts: bytes
     positions: bytes
 
 
-class Counts(Struct):
+class PackedCounts(Struct):
     models: bytes
     labels: bytes
     sizes: bytes
     counts: bytes
 
 
-class Labels(Struct):
-    """Format 2 has the other fields of `Outcomes` too, which repeat what the examples say."""
+class PackedLabels(Struct):
+    """Format 2 has the other fields of `PackedOutcomes` too, which repeat what the examples say."""
 
     labels: bytes
 
 
-class Outcomes(Struct):
+class PackedOutcomes(Struct):
     labels: bytes
     sizes: bytes
     held: bytes
@@ -48,13 +48,13 @@ class Outcomes(Struct):
 class Tables(Struct):
     """A field of bytes is an array: its little-endian values, row after row."""
 
-    pool: Pool
+    pool: PackedPool
     class_counts: bytes
     size_counts: bytes
-    missed: Counts
-    held: Counts
-    examples: Labels
-    patterns: Outcomes
+    missed: PackedCounts
+    held: PackedCounts
+    examples: PackedLabels
+    patterns: PackedOutcomes
     weights: bytes
     rows: Rows | None = None
     """From format 3, as is what follows. A file with probabilities has `sample` in its place."""
@@ -74,7 +74,7 @@ class FirstExample(Struct):
         return examples.Example.of(self.id, self.label, self.sets, self.display)
 
 
-class Example(Struct, array_like=True):
+class PackedExample(Struct, array_like=True):
     id: str
     label: int
     lengths: bytes
@@ -83,8 +83,8 @@ class Example(Struct, array_like=True):
 
 
 PROFILES = Codec(profile=dataset.Profile)
-EXAMPLES = Codec(example=(FirstExample, examples.Example), row=(Example, examples.Example))
-_TABLES = Codec[Pool | Tables](pool=Pool, tables=Tables)
+EXAMPLES = Codec(example=(FirstExample, examples.Example), row=(PackedExample, examples.Example))
+_TABLES = Codec[PackedPool | Tables](pool=PackedPool, tables=Tables)
 
 
 def encode_dataset(
@@ -96,12 +96,12 @@ def encode_dataset(
     assert kept.patterns
     pool = kept.pool
     tables = Tables(
-        Pool(pool.pairs, _packed(pool.counts, SMALL), _packed(pool.positions, COUNT)),
+        PackedPool(pool.pairs, _packed(pool.counts, SMALL), _packed(pool.positions, COUNT)),
         _packed(kept.cells.class_counts, COUNT),
         _packed(kept.cells.size_counts, COUNT),
         _packed_counts(kept.cells.missed),
         _packed_counts(kept.cells.held),
-        Labels(_packed(kept.example_labels, INDEX)),
+        PackedLabels(_packed(kept.example_labels, INDEX)),
         _packed_outcomes(kept.patterns.outcomes),
         kept.patterns.weights.astype(WEIGHT).tobytes(),
         None if kept.sample else kept.rows,
@@ -114,7 +114,7 @@ def encode_dataset(
 def decode_dataset(profile_entry: bytes, tables_entry: bytes) -> dataset.Dataset:
     """A data set of any format, from the first two entries of its record."""
     profile, tables = PROFILES.decode(profile_entry), _TABLES.decode(tables_entry)
-    if isinstance(tables, Pool):
+    if isinstance(tables, PackedPool):
         return dataset.Dataset(profile.classes, profile.statistics, _pool(tables))
     models = len(profile.statistics.models)
     counted = cells.Cells(
@@ -145,28 +145,28 @@ def _integers(packed: bytes, stored: np.dtype) -> Ints:
     return np.frombuffer(packed, stored).astype(np.int64)
 
 
-def _pool(packed: Pool) -> dataset.Pool:
+def _pool(packed: PackedPool) -> dataset.Pool:
     counts = np.frombuffer(packed.counts, SMALL).reshape(-1, KINDS, 2).astype(np.int16)
     return dataset.Pool(packed.pairs, counts, np.frombuffer(packed.positions, COUNT))
 
 
-def _packed_counts(counts: cells.Counts) -> Counts:
+def _packed_counts(counts: cells.Counts) -> PackedCounts:
     models, labels, sizes = (_packed(part, INDEX) for part in counts[:-1])
-    return Counts(models, labels, sizes, _packed(counts.counts, COUNT))
+    return PackedCounts(models, labels, sizes, _packed(counts.counts, COUNT))
 
 
-def _counts(packed: Counts) -> cells.Counts:
+def _counts(packed: PackedCounts) -> cells.Counts:
     places = packed.models, packed.labels, packed.sizes
     models, labels, sizes = (_integers(part, INDEX) for part in places)
     return cells.Counts(models, labels, sizes, _integers(packed.counts, COUNT))
 
 
-def _packed_outcomes(outcomes: outputs.Outcomes) -> Outcomes:
+def _packed_outcomes(outcomes: outputs.Outcomes) -> PackedOutcomes:
     labels, sizes = _packed(outcomes.labels, INDEX), _packed(outcomes.sizes, INDEX)
-    return Outcomes(labels, sizes, outcomes.held.tobytes())
+    return PackedOutcomes(labels, sizes, outcomes.held.tobytes())
 
 
-def _outcomes(packed: Outcomes, models: int) -> outputs.Outcomes:
+def _outcomes(packed: PackedOutcomes, models: int) -> outputs.Outcomes:
     return outputs.Outcomes(
         np.frombuffer(packed.labels, INDEX),
         np.frombuffer(packed.sizes, INDEX).reshape(models, -1),

@@ -105,6 +105,7 @@ def mushroom_instances():
                 name: ["edible"] * int(chance < high) + ["poisonous"] * int(chance >= low)
                 for name, (low, high) in UNSURE.items()
             },
+            "probabilities": {"edible": round(1 - chance, 4), "poisonous": round(chance, 4)},
             "display": {"fields": traits[index]},
         }
 

@@ -30,14 +30,14 @@ READS = {
 
 
 def sizes():
-    """Milliseconds over HTTP on a warm worker, with a tailored rule among the candidates."""
+    """Milliseconds over HTTP, with a tailored rule among the candidates."""
     rows = []
     for store in STORES:
         with deployment(store) as deployed:
             client = deployed.add_replica()
             shapes = (Shape(count, models=12, probabilities=True) for count in (5000, 6000))
             dataset, new = (client.send_file(*shape.file()) for shape in shapes)
-            times = _times(client, _studies(deployed, client, dataset), new)
+            times = _times(deployed, client, _studies(deployed, client, dataset), new)
         for call, (small, large) in times.items():
             cells = {f"{SMALL} people": small, f"{LARGE:,} people": large}
             cells = {name: milliseconds(seconds) for name, seconds in cells.items()}
@@ -46,12 +46,12 @@ def sizes():
 
 
 def _studies(deployed, client, dataset):
-    """The two studies, each with the id of one member. A few people answer, and are copied."""
+    """A study in which a few people answer, and two of their copies, each with a member's id."""
     given = {"dataset_id": dataset["id"], "options": {"seed": 0}}
     first, *ids = (client.call("POST", "/v1/studies", given)["id"] for _ in range(3))
     originals = [_take_part(client, first, dataset, kind)["id"] for kind in PEOPLE]
     with closing(Service(deployed.settings)) as service:
-        return [
+        return [first] + [
             (id, _fill(service, id, first, islice(cycle(originals), count)))
             for id, count in zip(ids, (SMALL, LARGE), strict=True)
         ]
@@ -81,9 +81,9 @@ def _take_part(client, study_id, dataset, kind):
     return session
 
 
-def _times(client, studies, new):
+def _times(deployed, client, studies, new):
     """The seconds of each call on each study. They take turns, to meet the same load."""
-    times = {}
+    times, (spare, *studies) = {}, studies
 
     def note(name, number):
         times.setdefault(name, ([], []))[number].append(client.seconds)
@@ -99,6 +99,12 @@ def _times(client, studies, new):
             note("A member's last answer", number)
             assert client.call("GET", f"/v1/studies/{id}")["counted"] == (SMALL, LARGE)[number]
             note("Open it just after that, which decides anew", number)
+    for _ in range(SLOW_ROUNDS):
+        client = deployed.add_replica()
+        client.call("GET", READS["Its rule"].format(study=spare))
+        for number, (id, _) in enumerate(studies):
+            client.call("GET", f"/v1/studies/{id}")
+            note("Open it on a worker that has never read it", number)
     return times
 
 

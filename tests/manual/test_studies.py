@@ -20,9 +20,14 @@ def test_studies(tmp_path):
     with replica(tmp_path, "--demo") as server:
         script = "\n".join(examples).replace(DEFAULT_URL, server.url)
         printed = run("bash", "-euo", "pipefail", "-c", script, env=os.environ | {"KEY": KEY})
-    for expected in ("/join/", "Simulated forager", '"switch": true', "/respond/"):
+    for expected in (
+        "/join/",
+        "Simulated forager",
+        '"switch": true',
+        "/respond/",
+        "Adopted tailored.",
+    ):
         assert expected in printed
-    assert '\n"very_wary_of_poison"\n' not in printed, "a lower cost moves the ranking"
 
 
 def test_the_receiver_takes_each_event_once(make_client, dataset, capsys):

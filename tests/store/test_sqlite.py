@@ -47,7 +47,7 @@ def test_the_folder_and_its_files_are_private(tmp_path):
     with closing(open_store(Settings(data_dir=str(folder)))) as store:
         store.put("logs", "a", [b"0"])
         assert stat.S_IMODE(folder.stat().st_mode) == 0o700
-        assert [stat.S_IMODE(file.stat().st_mode) for file in folder.iterdir()] == [0o600] * 3
+        assert [stat.S_IMODE(file.stat().st_mode) for file in folder.iterdir()] == [0o600] * 4
 
 
 def test_a_folder_that_cannot_hold_the_file_names_the_setting(path):

@@ -9,10 +9,12 @@ def test_the_demo_has_a_real_trade_off_simulated_members_and_room_for_more(clien
     load_demo(service_of(client))
     study = reread(client, DEMO)
     assert all(each["simulated"] and each["counted"] for each in study["members"])
-    assert (study["recommendation"]["model"], study["losing"]) == ("very_wary_of_poison", 1)
+    assert (study["recommendation"]["model"], study["losing"]) == ("tailored", 1)
+    assert set(reread(client, DEMO, "/rule")["classes"]) == {"edible", "poisonous"}
     assert "CC BY 4.0" in reread(client, DEMO, "/dataset")["name"]
     visitor = take_part(client, study, person(0.7))
-    assert visitor["recommendation"]["model"] == "always_answers"
+    ours, theirs = (each["recommendation"]["per_thousand"]["winner"] for each in (study, visitor))
+    assert theirs["mean_set_size"] < ours["mean_set_size"]
     assert [each["simulated"] for each in reread(client, DEMO)["members"]] == [True] * 3 + [False]
 
 

@@ -68,7 +68,9 @@ class SqliteStore(Store):
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Workers start together, and SQLite does not wait for the lock that turns WAL on.
-            with path.with_suffix(".lock").open("a") as lock:
+            # The lock is on a file that is open for writing, since NFS allows no other.
+            (lock_file := path.with_suffix(".lock")).touch(mode=0o600)
+            with lock_file.open("a") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 path.touch(mode=0o600)
                 with self._connection() as database:

@@ -1,4 +1,7 @@
-"""The demo's study: an app that tells walkers whether a mushroom is edible."""
+"""The demo's study: an app that tells walkers whether a mushroom is edible.
+
+Its data set has probabilities, so a rule tailored to the panel competes with six fixed models.
+"""
 
 from typing import NamedTuple
 
@@ -20,8 +23,8 @@ STUDY = NewStudy(
     name="Demo: is this mushroom edible?",
     instructions=(
         "Imagine an app that tells walkers whether a mushroom is edible or poisonous. When it "
-        "names both, it is unsure, and the walker has to ask an expert. Which version of the app "
-        "would you rather they used? This is a demo: never eat a mushroom on its word."
+        "names both or neither, it is unsure, and the walker has to ask an expert. Which version "
+        "of the app would you rather they used? This is a demo: never eat a mushroom on its word."
     ),
     options=SessionOptions(seed=0),
     invitation_limit=20,
@@ -40,9 +43,9 @@ class Simulated(NamedTuple):
         return "tie" if abs(lead) < 1e-9 else "a" if lead > 0 else "b"
 
     def _cost(self, label: str, shown: list[str]) -> float:
-        if label in shown:
-            return self.asking_an_expert * (len(shown) > 1)
-        return self.poisoning if label == "poisonous" else 1
+        if len(shown) != 1:
+            return self.asking_an_expert
+        return 0 if label in shown else self.poisoning if label == "poisonous" else 1
 
 
 PANEL = (

@@ -1,6 +1,5 @@
 """Adopt a study's advice, and read what was adopted. A record is written once and never changed."""
 
-from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.metadata import version
@@ -8,7 +7,7 @@ from importlib.metadata import version
 import msgspec
 from msgspec.structs import asdict, replace
 
-from hedgemeter.errors import Conflict, NotFound
+from hedgemeter.errors import Conflict, InvalidInput, NotFound
 from hedgemeter.schemas.studies import AdoptedDecision, DecisionSummary, NewDecision
 from hedgemeter.services.idempotency import IdempotencyKey, reserved_id
 from hedgemeter.services.service import Service
@@ -67,13 +66,16 @@ def advice_differs(service: Service, roster: Roster) -> bool:
     study, adopted = roster.study, roster.study.adopted
     if not adopted or adopted.basis == roster.basis or not roster.counted:
         return False
-    if adopted.contested:
-        with suppress(NotFound):  # The data set that was judged may have been deleted.
-            service.datasets.get(dataset_id := adopted.summary.dataset_id)
-            return bool(service.studies.rosters.decision(roster, dataset_id, study.deployed).switch)
+    if not adopted.contested:
+        today = advice.judge(service, roster)
+        return _choice(service, today) != (adopted.summary.model, adopted.rule)
+    try:
+        service.datasets.get(dataset_id := adopted.summary.dataset_id)
+        return bool(service.studies.rosters.decision(roster, dataset_id, study.deployed).switch)
+    except NotFound:  # The data set that was judged has been deleted.
         return False
-    today = advice.judge(service, roster)
-    return _choice(service, today) != (adopted.summary.model, adopted.rule)
+    except InvalidInput:  # A floor that was set since rules out all its models.
+        return True
 
 
 def _choice(service: Service, judgement: advice.Judgement) -> tuple[str, bytes | None]:

@@ -141,18 +141,19 @@ def _require_same_classes(service: Service, study: Study, dataset_id: str) -> No
 def _decline(service: Service, judgement: Judgement) -> Decline | None:
     """The incumbent, or else the advice, against what was chosen on an earlier data set.
 
-    If that data set has been deleted, the study's own serves. None if neither has the model.
+    That is the first of these that can still be scored there: the incumbent under its own name,
+    what was adopted, and the study's own advice.
     """
     roster, dataset_id, incumbent, decision = judgement
-    own = roster.study.dataset_id
-    if dataset_id == own and not roster.study.opened.incumbent:
+    study = roster.study
+    if dataset_id == study.dataset_id and not study.opened.incumbent:
         return None
-    chosen = incumbent or Deployed(judge(service, roster).decision.advised, own)
-    for earlier in (chosen.dataset_id, own):
+    advised = Deployed(judge(service, roster).decision.advised, study.dataset_id)
+    for chosen in filter(None, (incumbent, study.deployed, advised)):
+        if chosen.dataset_id == dataset_id:
+            break
         with suppress(NotFound):
-            if earlier == dataset_id:
-                return None
-            if found := decision.decline(service.datasets.get(earlier), in_use(chosen)):
+            if found := decision.decline(service.datasets.get(chosen.dataset_id), in_use(chosen)):
                 return found
     return None
 

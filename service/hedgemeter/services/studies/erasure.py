@@ -58,15 +58,19 @@ def finish_deleting(service: Service, id: str) -> None:
         if revision is None:
             return
         try:
-            sessions = list(service.studies.get(id, closing=True).places)
+            study = service.studies.get(id, closing=True)
+            sessions, ancestors = list(study.places), study.ancestors
         except NotFound:
             return
         except Unreadable:
             snapshots = service.sessions.snapshots(dataset_id)
             sessions = [each.id for each in snapshots if each.started.options.study_id == id]
+            ancestors = ()
         delete_each(store, SESSIONS, sessions)
         if delete_unchanged(store, STUDIES, id, revision):
             store.scrub()
+            for ancestor in ancestors:  # So that those who poll it see its follow-up go.
+                store.touch(STUDIES, ancestor)
             return
     raise Unavailable("This study keeps changing. Try again.")
 

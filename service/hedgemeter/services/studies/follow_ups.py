@@ -26,7 +26,7 @@ from hedgemeter.store.formats.studies import (
     CHANGES,
     OPENINGS,
     Change,
-    Invitation,
+    InvitationLink,
     Membership,
     Opened,
     Setup,
@@ -135,7 +135,7 @@ def _setup(service: Service, earlier: Study, given: NewFollowUp, now: datetime) 
     return Setup(
         parts.get("name", f"{title}{NUMBERED}{number}" if title else f"Follow-up {number}"),
         parts.get("instructions", before.instructions),
-        Invitation(new_token(), before.invitation.limit, open=False),
+        InvitationLink(new_token(), before.invitation.limit, open=False),
         new_token(),
         lifecycle.with_address(service, webhook, parts.get("webhook_url", old.url)),
     )

@@ -27,7 +27,7 @@ from hedgemeter.store.formats.studies import (
     CHANGES,
     OPENINGS,
     Change,
-    Invitation,
+    InvitationLink,
     Opened,
     Setup,
     Webhook,
@@ -57,7 +57,7 @@ def first_entries(service: Service, given: NewStudy, by: str | None = None) -> l
     opened = Opened(
         now, replace(options, instructions=None), given.options.seed not in (UNSET, None)
     )
-    invitation = Invitation(new_token(), given.invitation_limit)
+    invitation = InvitationLink(new_token(), given.invitation_limit)
     setup = Setup(
         given.name, given.instructions or options.instructions, invitation, new_token(), webhook
     )
@@ -94,7 +94,7 @@ def revise(service: Service, id: str, given: StudyChange, by: str | None) -> Stu
             parts["options"] = options = study.setup.options | given_fields(given.options)
             if "min_coverage" in options:
                 options["min_coverage"] = options["min_coverage"] or 0.0
-            first_question(service, replace(study.opened.options, **options))
+            _check_options(service, replace(study, setup=structs.replace(study.setup, **parts)))
         if given.webhook_url is not UNSET:
             webhook = study.setup.webhook
             if given.webhook_url and not webhook.url:
@@ -154,6 +154,13 @@ def set_results_token(service: Service, id: str, token: str | None, by: str | No
 
 def new_secret() -> str:
     return "whsec_" + base64.b64encode(secrets.token_bytes(SECRET_BYTES)).decode()
+
+
+def _check_options(service: Service, study: Study) -> None:
+    """Raise `InvalidInput` unless a study with these options can still ask and decide."""
+    rosters = service.studies.rosters
+    first_question(service, study.options)
+    rosters.today(replace(service.studies.roster(study.id), study=study))
 
 
 def _revise(service: Service, id: str, by: str | None, edit: Callable[[Study], Setup]) -> Study:

@@ -36,8 +36,8 @@ TRUSTED_SECONDS = 30
 """After this a roster is checked anyway, in case a writer died before it touched the study."""
 ARRIVAL = timedelta(seconds=5)
 """How long after its place was logged a session may still be on its way."""
-CACHED_BYTES = 64 * 2**20
-SESSION_BYTES, DECISION_BYTES = 8_000, 500_000
+CACHED_BYTES, SESSION_BYTES, DECISION_BYTES = 128 * 2**20, 8_000, 500_000
+CACHED_DECISIONS = 4
 
 
 class Voice(NamedTuple):
@@ -71,6 +71,8 @@ class Roster:
     """The members' sessions and, in a follow-up, those that the unfinished start from."""
     unreadable: frozenset[str]
     checked: float
+    decisions: LRUCache[object, Decision]
+    """The latest few. It is handed on to the study's next roster, since most changes leave them."""
 
     @cached_property
     def members(self) -> dict[str, Voice]:
@@ -129,7 +131,7 @@ class Roster:
     def basis(self) -> str:
         """A digest of all that a decision rests on."""
         answers = [(voice.id, voice.snapshot.latest.at) for voice in self.panel.values()]
-        facts = self.study.id, self.study.setup.options, answers, len(self.waiting)
+        facts = self.study.opened.at, self.study.setup.options, answers, len(self.waiting)
         return blake2b(msgspec.json.encode(facts, order="sorted"), digest_size=16).hexdigest()
 
     @cached_property
@@ -159,10 +161,10 @@ class Roster:
 
     @cached_property
     def size(self) -> int:
-        """Roughly, in bytes."""
+        """Roughly, in bytes. The cap keeps one large study from driving out all others."""
         findings = (voice.snapshot.latest.state.findings for voice in self.voices.values())
         draws = sum(len(each.draws.values) for each in findings if each and each.draws)
-        return min(SESSION_BYTES * (1 + len(self.voices)) + draws, CACHED_BYTES)
+        return min(DECISION_BYTES + SESSION_BYTES * len(self.voices) + draws, CACHED_BYTES // 2)
 
 
 class Rosters:
@@ -171,9 +173,6 @@ class Rosters:
     def __init__(self, store: Store, datasets: Datasets, sessions: Sessions) -> None:
         self._store, self._datasets, self._sessions = store, datasets, sessions
         self._rosters: LRUCache[str, Roster] = LRUCache(CACHED_BYTES, lambda roster: roster.size)
-        self._decisions: LRUCache[object, tuple[Decision, int]] = LRUCache(
-            CACHED_BYTES, lambda kept: min(DECISION_BYTES + kept[1], CACHED_BYTES)
-        )
         self._lock = Lock()
 
     def of(self, study: Study, afresh: bool = False) -> Roster:
@@ -189,7 +188,9 @@ class Rosters:
             for id, place in study.places.items()
             if place.continues and (not voices[id].has_ended if id in voices else place.awaited)
         ]
-        roster = Roster(study, voices | self._voices(sources, known)[0], unreadable, checked)
+        voices |= self._voices(sources, known)[0]
+        decisions = kept.decisions if kept else LRUCache[object, Decision](CACHED_DECISIONS)
+        roster = Roster(study, voices, unreadable, checked, decisions)
         with self._lock:
             self._rosters[study.id] = roster
         return roster
@@ -203,15 +204,14 @@ class Rosters:
             )
         key = roster.basis, dataset_id, incumbent
         with self._lock:
-            if kept := self._decisions.get(key):
-                return kept[0]
+            if decision := roster.decisions.get(key):
+                return decision
         people = [voice.person for voice in roster.panel.values() if voice.person]
         dataset, terms = self._datasets.load(dataset_id), roster.study.terms(dataset_id)
-        decision = decide(
-            dataset, people, terms, in_use(incumbent) if incumbent else None, len(roster.waiting)
-        )
+        predictor = in_use(incumbent) if incumbent else None
+        decision = decide(dataset, people, terms, predictor, len(roster.waiting))
         with self._lock:
-            self._decisions[key] = decision, roster.size
+            roster.decisions[key] = decision
         return decision
 
     def today(self, roster: Roster) -> Decision | None:

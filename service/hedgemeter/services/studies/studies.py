@@ -1,5 +1,6 @@
 """Read and change the stored studies."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.session import Snapshot
-from hedgemeter.errors import HedgemeterError, NotFound
+from hedgemeter.errors import NotFound, Unavailable
 from hedgemeter.services.creation import confirm
 from hedgemeter.services.datasets import Datasets
 from hedgemeter.services.ids import by_age, id_batches
@@ -28,8 +29,10 @@ NO_SUCH_STUDY = "There is no such study. GET /v1/studies lists them."
 QUICKLY_DECIDED = 100
 """Up to so many members, a request notices its own events. Beyond, only the background job does."""
 
+logger = logging.getLogger(__name__)
 
-class Standing(NamedTuple):
+
+class Enrolment(NamedTuple):
     """What a study says of a member, beyond what their session does."""
 
     person: str
@@ -69,14 +72,14 @@ class Studies:
     def on_dataset(self, dataset_id: str) -> list[Study]:
         return list(self.with_ids(self.ids(dataset_id)))
 
-    def standing(self, snapshots: Sequence[Snapshot]) -> dict[str, Standing]:
+    def standing(self, snapshots: Sequence[Snapshot]) -> dict[str, Enrolment]:
         """The standing of each of these sessions that is a member of a study, by its id."""
         found = {}
         ids = {snapshot.started.options.study_id for snapshot in snapshots}
         for study in self.with_ids(filter(None, ids)):
             options = study.options
             for id, place in study.places.items():
-                found[id] = Standing(place.person_id, id in study.left_out, options)
+                found[id] = Enrolment(place.person_id, id in study.left_out, options)
         return found
 
     def change(
@@ -105,10 +108,14 @@ class Studies:
 
     def notice_events(self, id: str) -> None:
         """Queue a study's new events now, if that is quick. The background job finds any others."""
-        with suppress(HedgemeterError):
+        try:
             study = self.get(id)
             if study.setup.webhook.url and len(study.places) <= QUICKLY_DECIDED:
                 self.outboxes.notice(id, self.get)
+        except (NotFound, Unavailable):
+            pass
+        except Exception:  # The write that came before stands, and its caller must be told so.
+            logger.exception("The events of the study %s could not be noticed.", id)
 
     def _fold(self, id: str, before: Study | None, entries: Sequence[bytes]) -> Study:
         changes = list(map(CHANGES.decode, entries if before else entries[1:]))

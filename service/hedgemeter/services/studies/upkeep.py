@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from cachetools import TTLCache
 
 from hedgemeter.errors import NotFound
+from hedgemeter.services.listing import each_usable
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies.erasure import finish_deleting
 from hedgemeter.services.studies.follow_ups import admit_awaited
@@ -62,19 +63,17 @@ def finish_work(rounds: Rounds) -> None:
 
 def lease_outboxes(rounds: Rounds, sending: Collection[str]) -> list[Outbox]:
     """Lease the outboxes that are due. Some room is kept for receivers that have not failed."""
-    studies, due = rounds.service.studies, []
+    studies, changed = rounds.service.studies, []
     for study in rounds.due():
         if study.closing or not study.setup.webhook.url:
             rounds.done(study)
         elif study.id not in sending:
-            with suppress(NotFound, Unreadable):
-                outbox = studies.outboxes.notice(study.id, studies.get)
-                if outbox.pending and not outbox.is_disabled:
-                    due.append(outbox)
-                else:
-                    rounds.done(study)
+            changed.append(study)
+    outboxes = each_usable(changed, lambda study: studies.outboxes.notice(study.id, studies.get))
     leased: list[Outbox] = []
-    for outbox in sorted(due, key=lambda outbox: outbox.progress.failures):
+    for outbox in sorted(outboxes, key=lambda outbox: outbox.progress.failures):
+        if not outbox.pending or outbox.is_disabled:
+            rounds.done(outbox.study)
         room = FAILING_AT_ONCE if outbox.progress.failures else STUDIES_AT_ONCE
         with suppress(NotFound):
             if len(sending) + len(leased) < room and studies.outboxes.lease(

@@ -38,7 +38,7 @@ class Opened(Struct, frozen=True):
     """Only format 2 has it here."""
 
 
-class Invitation(Struct, frozen=True):
+class InvitationLink(Struct, frozen=True):
     token: str
     limit: int
     open: bool = True
@@ -64,7 +64,7 @@ class Setup(Struct, frozen=True):
 
     name: str | None
     instructions: str | None
-    invitation: Invitation
+    invitation: InvitationLink
     results_token: str | None
     webhook: Webhook
     options: dict[str, Any] = {}
@@ -162,7 +162,7 @@ class Setup2(Struct):
     name: str | None
     instructions: str | None
     webhook_url: str | None
-    invitation: Invitation
+    invitation: InvitationLink
     results_token: str | None
     follow_ups: tuple[str, ...] = ()
 

@@ -27,7 +27,7 @@ EXPLANATIONS: dict[type[BaseException], str] = {
 }
 
 
-class Client:
+class RedisClient:
     """A Redis of any topology, whose failures all come as `Unavailable`."""
 
     def __init__(self, url: RedisUrl) -> None:

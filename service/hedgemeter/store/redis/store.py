@@ -9,7 +9,7 @@ from hedgemeter.errors import Unavailable
 from hedgemeter.store.interface import Store, Version
 from hedgemeter.store.names import decode_name, encode_name
 from hedgemeter.store.redis import scripts
-from hedgemeter.store.redis.client import Client
+from hedgemeter.store.redis.client import RedisClient
 from hedgemeter.store.redis.keys import EVERY_PARENT, SHARDS, Shard, parent_in, scope_of, shard_of
 from hedgemeter.store.redis.master import Access, Argument, Command
 from hedgemeter.store.redis.url import RedisUrl
@@ -25,7 +25,7 @@ class RedisStore(Store):
     """A `Store` on Redis 7 or later. It connects when first used."""
 
     def __init__(self, url: str) -> None:
-        self._client = Client(RedisUrl.parse(url))
+        self._client = RedisClient(RedisUrl.parse(url))
 
     def put(
         self, collection: str, id: str, entries: Sequence[bytes], parent: str | None = None

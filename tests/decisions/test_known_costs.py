@@ -117,7 +117,7 @@ def test_a_floor_for_a_class_holds_wherever_min_coverage_does(client, path):
 @pytest.mark.parametrize(
     ("floors", "cause"),
     [
-        ('{"w": 1}', "No model covers 1 of 'w'"),
+        ('{"w": 1}', "No model covers 100% of 'w'"),
         ('{"flu": 0.5}', "no class 'flu'"),
         ('{"never": 0.5}', "No instance is of the class"),
         ('{"s": 2}', "less than or equal to 1"),

@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from hedgemeter.schemas.common import Id, Interval, Status, about
-from hedgemeter.schemas.decisions import Recommendation
-from hedgemeter.schemas.decisions import WorstCase as WorstCase
+from hedgemeter.schemas.decisions import Recommendation, WorstCase
 
 Exclusion = Literal[
     "unfinished", "inconsistent", "uninformative", "untrusted", "superseded", "left_out"

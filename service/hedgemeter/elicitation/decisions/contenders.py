@@ -144,9 +144,8 @@ def _floor(label: str | None, floor: float, coverages: Mapping[str, float]) -> _
         for name, coverage in sorted(coverages.items(), key=lambda each: -each[1])
         if coverage < floor - ROUNDING
     }
-    if label is None:
-        return _Test("min_coverage", None, faults, f"No model covers {floor:g}")
-    return _Test("min_class_coverage", label, faults, f"No model covers {floor:g} of {what}")
+    refusal = f"No model covers {100 * floor:g}% of {what}"
+    return _Test("min_coverage" if label is None else "min_class_coverage", label, faults, refusal)
 
 
 def _counted(rows: Mapping[str, int], fault: str) -> dict[str, str]:

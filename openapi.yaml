@@ -3044,6 +3044,39 @@ paths:
       schema:
         type: string
         minLength: 1
+  /v1/studies/{study_id}/decisions/{decision_id}/report:
+    get:
+      responses:
+        default:
+          $ref: '#/components/responses/DEFAULT_ERROR'
+        '404':
+          $ref: '#/components/responses/NOT_FOUND'
+        '200':
+          description: OK
+          content:
+            text/html:
+              schema:
+                type: string
+              example: <!doctype html>…
+      summary: Report on an adopted decision
+      description: It is made from the decision's record alone, so it reads the same
+        whatever has happened since.
+      tags:
+      - reports
+      operationId: get_decision_report
+    parameters:
+    - in: path
+      name: study_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+    - in: path
+      name: decision_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
   /v1/sessions/{session_id}/integrations/{tool}:
     post:
       responses:

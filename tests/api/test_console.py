@@ -9,7 +9,9 @@ import pytest
 from hedgemeter.services import sign_in
 from tests.support.api import body, problem
 from tests.support.servers import KEY
-from tests.support.studies import WARY, open_study, take_part
+from tests.support.studies import WARY, open_study, path_of, take_part
+
+TABS = ("", "/people", "/new-models", "/record", "/settings")
 
 
 def browser_of(client, secret=KEY, root=""):
@@ -82,15 +84,18 @@ def test_signing_out_removes_the_cookie(client):
     assert problem(browser.get("/v1/studies"), 401)
 
 
-def test_a_read_only_key_sees_no_link_or_button_that_writes(make_client, dataset):
+def test_a_read_only_key_sees_all_but_the_links_and_buttons_that_write(make_client, dataset):
     client = make_client(read_only_keys=("reader",))
-    study = open_study(client, dataset)
+    study = open_study(client, dataset, name="Tolls", instructions="Think of a toll gate.")
     take_part(client, study, WARY)
+    body(client.post(path_of(study, "/follow-ups"), json={"dataset_id": dataset["id"]}), 201)
     browser, _ = browser_of(client, "reader")
     path = f"/console/studies/{study['id']}"
-    seen = "".join(browser.get(each).text for each in ("/", path, f"{path}/decision"))
-    assert "Deploy" in seen
-    assert not re.search(r"/join/|data-call|New study|Leave out", seen)
+    seen = "".join(browser.get(each).text for each in ("/", *(path + tab for tab in TABS)))
+    for words in ("Why", "Think of a toll gate.", "Tolls, follow-up 1"):
+        assert words in seen
+    assert not re.search(r"/join/|/respond/\w+#|New study|Leave out", seen)
+    assert set(re.findall(r'data-call="((?!GET).*?)"', seen)) == {"POST /console/sign-out"}
     assert problem(browser.delete(f"/v1/studies/{study['id']}", headers=nonce_of(browser)), 403)
 
 
@@ -111,8 +116,7 @@ def test_under_a_prefix_every_link_and_the_cookie_stay_within_it(make_client, da
         "/hm/",
         "/hm/console/new",
         "/hm/console/datasets",
-        path,
-        f"{path}/decision",
+        *(path + tab for tab in TABS),
     ):
         links = re.findall(r'(?:href|src)="(/[^"]*)"', client.get(each).text)
         assert links
@@ -127,7 +131,7 @@ def test_under_a_prefix_every_link_and_the_cookie_stay_within_it(make_client, da
 )
 def test_a_link_that_others_cannot_open_is_marked(make_client, dataset, url, is_local):
     client = make_client(public_url=url)
-    shown = client.get(f"/console/studies/{open_study(client, dataset)['id']}/decision").text
+    shown = client.get(f"/console/studies/{open_study(client, dataset)['id']}").text
     assert ("open only on this machine" in shown) == is_local
 
 

@@ -1,7 +1,5 @@
 """The console in a browser, on two replicas behind HAProxy and under a path prefix."""
 
-import csv
-import io
 import os
 import re
 import subprocess
@@ -9,21 +7,40 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import requests
 from playwright.sync_api import expect
 
+from benchmarks.people import Person
+from hedgemeter import Rule
 from hedgemeter.store.collections import DATASETS, SESSIONS, STUDIES
 from hedgemeter.store.redis.store import RedisStore
-from tests.support.data import CLASSES, instances, ndjson
-from tests.support.http import call, created, upload
+from tests.support.data import instances, ndjson
+from tests.support.http import call
 from tests.support.programs import free_port, require, wait_until
 from tests.support.servers import KEY, replica
 from tests.support.studies import PRECISE, WARY, choice_of
-from tests.web.helpers import MARKUP, marked_up_rows, scrolls_sideways, violations
-from tests.web.respondents import HURRY, KEYS, press, ready
+from tests.web.helpers import MARKUP, marked_up_rows, scrolls_sideways
+from tests.web.owners import (
+    PHONE,
+    POLL_SOONER,
+    api,
+    as_csv,
+    choose_file,
+    click,
+    confirm,
+    csv_file,
+    look_over,
+    study_of,
+    take_part,
+    use_file,
+    visit,
+)
+from tests.web.respondents import HURRY, KEYS, begin, join, press
 
-PHONE = {"width": 390, "height": 800}
+RISKS = ("low", "mid", "high")
+BOTH_THEMES = ("dark", "light")
 
 
 @pytest.fixture(scope="module")
@@ -47,40 +64,32 @@ def site(tmp_path_factory, redis):
 @pytest.fixture
 def owner(site, page):
     """A page that has followed the link which `hedgemeter serve --demo` prints."""
-    page.on("dialog", lambda dialog: dialog.accept())
+    page.add_init_script(POLL_SOONER)
     page.goto(site.link)
     expect(page.get_by_role("heading", name="Studies")).to_be_visible()
+    page.wait_for_load_state()
     return page
 
 
-def as_csv(rows):
-    text = io.StringIO()
-    table = csv.writer(text)
-    table.writerow(["label", *rows[0]["predictions"], "length"])
-    for row in rows:
-        sets = map("|".join, row["predictions"].values())
-        table.writerow([row["label"], *sets, row["display"]["fields"]["length"]])
-    return {"name": "vehicles.csv", "mimeType": "text/csv", "buffer": text.getvalue().encode()}
+def patients(count=1500):
+    """Three ordered classes, and the probabilities that a calibrated classifier gives them."""
+    random = np.random.default_rng(0)
+    gravity = random.normal(0.8, 0.9, (count, 1))
+    weights = np.exp(-1.6 * (gravity - np.arange(3)) ** 2)
+    probabilities = (weights / weights.sum(axis=1, keepdims=True)).round(6)
+    labels = (random.random((count, 1)) > probabilities.cumsum(axis=1)[:, :2]).sum(axis=1)
+    return labels, probabilities
 
 
-def choose_file(page, file):
-    page.locator("#uploader input[type=file]").set_input_files(file)
+def clinician(too_mild):
+    """A simulated person to whom too mild an answer is so many times worse than too grave a one."""
 
+    def cost(label, shown):
+        steps = [RISKS.index(each) - RISKS.index(label) for each in shown] or [-1]
+        miss = min(step if step >= 0 else -step * too_mild for step in steps)
+        return miss + 0.3 * max(len(shown) - 1, 0)
 
-def use_file(page, file):
-    choose_file(page, file)
-    page.get_by_role("button", name="Use this file").click()
-
-
-def look_over(page):
-    """The page is accessible in both themes, and fits a phone."""
-    size = page.viewport_size
-    page.set_viewport_size(PHONE)
-    for theme in ("dark", "light"):
-        page.emulate_media(color_scheme=theme)
-        assert violations(page) == []
-    assert not scrolls_sideways(page)
-    page.set_viewport_size(size)
+    return Person(cost, misjudgement=0, slips=0)
 
 
 def answer_in_a_browser(browser, site, link, name, who):
@@ -88,124 +97,155 @@ def answer_in_a_browser(browser, site, link, name, who):
         context.add_init_script(HURRY)
         page = context.new_page()
         page.goto(link)
-        page.get_by_label("Your name").fill(name)
-        page.get_by_role("button", name="Start").click()
-        ready(page)
+        join(page, name)
+        begin(page)
         path = "/v1/sessions/" + re.search(r"/respond/(\w+)", page.url)[1]
         while (session := call(site, path).json())["question"]:
             press(page, KEYS[choice_of(who, session)])
 
 
-def study_of(site, rows, *people, **given):
-    """A study in which simulated people have answered over HTTP."""
-    given |= {"dataset_id": upload(site, rows)["id"], "options": {"seed": 1}}
-    study = created(call(site, "/v1/studies", "POST", json=given))
-    for name, who in people:
-        joining = f"/v1/studies/{study['id']}/sessions"
-        session = created(call(site, joining, "POST", json={"respondent": name}))
-        while session["question"]:
-            answer = {"question_id": session["question"]["id"], "choice": choice_of(who, session)}
-            session = call(
-                site, f"/v1/sessions/{session['id']}/answers", "POST", json=answer
-            ).json()
-    return study
+def tab(page, name):
+    page.get_by_role("navigation", name="This study").get_by_role("link", name=name).click()
+    page.wait_for_load_state()
 
 
-def visit(page, site, study):
-    page.goto(f"{site.url}/console/studies/{study['id']}")
-    return page.locator("#decision .verdict")
+def downloaded(page, name):
+    with page.expect_download() as download:
+        click(page, name)
+    return download.value.path()
 
 
-def test_from_the_printed_link_to_an_open_report(browser, site, owner):
-    page = owner
+def test_from_probabilities_alone_to_an_adopted_rule(browser, site, owner):
+    page, (labels, probabilities) = owner, patients()
     assert "#" not in page.url
-    expect(page.get_by_role("link", name="is this mushroom edible")).to_be_visible()
-    look_over(page)
-
     page.get_by_role("link", name="New study").click()
-    choose_file(page, as_csv(instances()))
-    expect(page.locator(".summary")).to_contain_text("600 cases, 6 classes")
-    look_over(page)
-    page.get_by_label("bold", exact=True).select_option(label="Not used")
-    expect(page.locator(".summary")).to_contain_text("candidates precise, wary.")
-    page.get_by_role("button", name="Use this file").click()
-    expect(page.locator("#candidates tbody th")).to_have_text(["precise", "wary"])
-    expect(page.locator("#preview .hm-question")).to_be_visible()
-    expect(page.get_by_label("Name of the study")).to_have_value("vehicles")
-    page.get_by_label("Instructions").fill("A list is checked by hand.")
-    look_over(page)
-    page.get_by_role("button", name="Open the study").click()
+    page.wait_for_load_state()
+    rows = [[RISKS[label], *row] for label, row in zip(labels, probabilities, strict=True)]
+    choose_file(page, csv_file(["label", *(f"proba_{each}" for each in RISKS)], rows, "triage.csv"))
+    expect(page.locator("#summary")).to_contain_text("1,500 cases of 3 classes. A rule will be")
+    click(page, "Use this file")
 
-    verdict = page.locator("#decision .verdict")
-    expect(verdict).to_have_text("No decision yet")
-    expect(page.locator("#invitation")).to_contain_text("open only on this machine")
-    look_over(page)
+    page.get_by_label("They run from mild to grave").check()
+    for place, risk in enumerate(RISKS, 1):
+        page.get_by_label(f"Place of {risk}").fill(str(place))
+    page.get_by_label("Floor for high").fill("97")
+    page.get_by_label("May the model give no answer?").select_option("false")
+    page.get_by_label("Language of the questions").select_option(label="English")
+    expect(page.locator("#preview .hm-question")).to_be_visible()
+    look_over(page, BOTH_THEMES)
+    click(page, "Open the study")
+
+    page.wait_for_url("**/console/studies/*")
+    expect(page.locator("#verdict")).to_have_text("No decision yet")
+    study = api(site, {"id": page.url.rpartition("/")[2]})
+    expected = {"order": list(RISKS), "min_class_coverage": {"high": 0.97}, "allow_empty": False}
+    assert study["name"] == "triage"
+    assert (expected | {"language": "en"}).items() <= study["options"].items()
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.get_by_role("button", name="Copy link").click()
+    click(page, "Copy link")
     expect(page.locator("#notice")).to_have_text("The link is copied.")
     link = page.evaluate("navigator.clipboard.readText()")
-    for name, who in [("nurse 1", WARY), ("nurse 1", WARY), ("nurse 2", PRECISE)]:
-        answer_in_a_browser(browser, site, link, name, who)
-    expect(page.locator("#decision")).to_contain_text("answers of 3 people")
-    expect(verdict).to_have_text("Deploy wary")
-    expect(page.locator("#decision")).to_contain_text("nurse 2 (by precise)")
-    look_over(page)
+    answer_in_a_browser(browser, site, link, "nurse 1", clinician(4))
+    take_part(site, study, "nurse 2", clinician(3))
+    take_part(site, study, "nurse 3", clinician(5))
 
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Answers (CSV)").click()
-    assert "nurse 2" in download.value.path().read_text("utf-8-sig")
-    page.get_by_role("link", name="Open the report").click()
-    expect(page.locator("#recommendation .verdict")).to_have_text("Deploy wary")
+    expect(page.locator("#decision")).to_contain_text("answers of 3 people")
+    expect(page.locator("#verdict")).to_contain_text("the tailored rule")
+    expect(page.locator("#rule")).to_contain_text("The usual 95%")
+    expect(page.locator("#floors")).to_contain_text("The floor of 97% for “high”")
+    expect(page.locator(".picture .choice")).to_have_count(1)
+    assert not re.search("θ|u65|u80", page.locator("main").inner_text())
+    look_over(page, BOTH_THEMES)
+    page.get_by_text("Add a note for the record").click()
+    page.get_by_label("Note for the record").fill("Agreed on Monday.")
+    confirm(page, "Adopt this decision", "the tailored rule", "3 people")
+    expect(page.locator("#adopted")).to_contain_text("Today’s advice is the same")
+
+    rule = Rule.load(downloaded(page, "Download the adopted rule"))
+    order = [RISKS.index(each) for each in rule.classes]
+    sets = rule.predict(probabilities[:, order])[:, np.argsort(order)]
+    held = sets[np.arange(len(labels)), labels]
+    on_page = page.locator("#decision .counts strong").all_inner_texts()
+    # The page counts each row under a calibration that left it out, so a few rows change sides.
+    # That is well within the standard error of a count, which is what is allowed here.
+    for shown, share in zip(on_page[:2], [(~held).mean(), (sets.sum(1) > 1).mean()], strict=True):
+        error = 1000 * np.sqrt(share * (1 - share) / len(labels))
+        assert float(shown.replace(",", "")) == pytest.approx(1000 * share, abs=error + 1)
+    assert held[labels == 2].mean() >= 0.96
+    assert sets.any(axis=1).all()
+
+    page.get_by_role("link", name="Report of the decision").click()
+    assert page.locator("#recommendation .counts strong").all_inner_texts() == on_page
+    expect(page.locator("#recommendation")).to_contain_text("Agreed on Monday.")
     for each in site.replicas:
         assert '"route":"/console/' in each.log_path.read_text()
 
 
-def test_an_owner_changes_a_cost_leaves_somebody_out_and_deletes(site, owner):
-    study = study_of(site, instances(), ("one", WARY), ("two", WARY), ("three", PRECISE))
-    verdict, outcome = visit(owner, site, study), owner.locator("#what-if .outcome")
-    expect(outcome).to_contain_text("wary is best")
-    for work in owner.get_by_label("The work of a list").all():
-        work.fill("2")
-    expect(outcome).to_contain_text("precise is best")
-    for left in ("2 people", "1 person"):
-        owner.get_by_role("button", name="Leave out").first.click()
-        expect(owner.locator("#decision")).to_contain_text(f"answers of {left}")
-    expect(verdict).to_contain_text("precise")
-    expect(owner.get_by_label("The work of a list of 2")).to_have_value("2")
-    owner.get_by_label("The work of a list of 2").fill("-1")
-    expect(owner.locator("#what-if .problem")).to_contain_text("greater than or equal to 0")
+def test_an_adopted_decision_stays_while_floors_and_people_change(site, owner):
+    page = owner
+    study = study_of(site, instances(), ("one", PRECISE), name="Toll gates")
+    visit(page, site, study)
+    confirm(page, "Adopt this decision", "“precise”")
+    expect(page.locator("#adopted")).to_contain_text("Adopted: precise")
 
-    owner.get_by_role("button", name="Close it").click()
-    expect(owner.locator("#invitation")).to_contain_text("Closed")
-    owner.get_by_label("Webhook").fill("https://unlisted.invalid/hook")
-    owner.get_by_role("button", name="Save").click()
-    expect(owner.locator("#settings .problem")).to_contain_text("unlisted.invalid")
-    owner.get_by_role("button", name="Delete the study").click()
-    expect(owner.get_by_role("heading", name="Studies")).to_be_visible()
-    assert call(site, f"/v1/studies/{study['id']}").status_code == 404
+    tab(page, "Settings")
+    page.get_by_label("Floor for all cases").fill("85%")
+    page.get_by_label("Share of bus in production").fill("50")
+    click(page, "Save the floors and shares")
+    expect(page.locator("#notice")).to_have_text("The floors and shares are saved.")
+    look_over(page)
+    options = api(site, study)["options"]
+    assert (options["min_coverage"], options["prevalence"]["bus"]) == (0.85, pytest.approx(0.5))
+    tab(page, "Decision")
+    expect(page.locator("#adopted")).to_contain_text("Today’s advice differs: it is wary")
+    expect(page.locator("#floors")).to_contain_text("Ruled out: precise")
+    expect(page.locator(".picture .out")).to_have_count(2)
+    page.goto(f"{site.url}/")
+    listed = page.get_by_role("listitem").filter(has_text="Toll gates")
+    expect(listed).to_contain_text("Adopted: precise advice has changed")
+    look_over(page)
+
+    visit(page, site, study, "people")
+    click(page, "Leave out: one")
+    expect(page.locator("#people")).to_contain_text("left out by the owner")
+    look_over(page)
+    tab(page, "Record")
+    expect(page.locator("#decisions")).to_contain_text("precise in force")
+    expect(page.locator("#history li")).to_have_count(4)
+    expect(page.locator("#history li").first).to_contain_text(re.compile(r"one.*key \w+", re.S))
+    look_over(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Answers (CSV)").click()
+    assert "one" in download.value.path().read_text("utf-8-sig")
 
 
 def test_an_owner_judges_new_models_and_starts_a_follow_up(site, owner):
-    expect(visit(owner, site, study_of(site, instances(), ("one", WARY)))).to_contain_text("wary")
-    stored = call(site, "/v1/datasets").json()
-    use_file(owner, as_csv(instances(classes=(*CLASSES[1:], "barge"))))
-    expect(owner.locator("#uploader .problem")).to_contain_text("has 'barge', and lacks 'bus'")
-    assert call(site, "/v1/datasets").json() == stored
+    study = study_of(site, instances(), ("one", WARY), name="Ferries")
+    visit(owner, site, study, "new-models")
     use_file(owner, as_csv(instances(seed=1)))
-    expect(owner.locator("#judgement .verdict")).to_have_text("Keep wary")
+    expect(owner.locator("#verdict")).to_have_text("Keep wary")
     owner.get_by_label("Deployed now").select_option("precise")
-    expect(owner.locator("#judgement .verdict")).to_have_text("Switch to wary")
+    expect(owner.locator("#verdict")).to_have_text("Switch to wary")
     look_over(owner)
-    owner.get_by_role("button", name="short follow-up").click()
-    expect(owner.get_by_role("link", name="an earlier study")).to_be_visible()
+    click(owner, "Open the follow-up")
+    expect(owner.get_by_role("heading", level=1)).to_have_text("Ferries, follow-up 1")
+    assert api(site, {"id": api(site, study)["follow_ups"][0]})["incumbent"] == "precise"
+
+    owner.get_by_role("link", name="an earlier study").click()
+    tab(owner, "Settings")
+    confirm(
+        owner, "Delete it and its follow-ups", "“Ferries”", "1 person", "“Ferries, follow-up 1”"
+    )
+    expect(owner.get_by_role("heading", name="Studies")).to_be_visible()
+    assert "Ferries" not in owner.content()
 
 
 def test_a_record_that_cannot_be_read_is_named_and_can_be_deleted(site, owner, redis):
     study = study_of(site, instances(), ("one", WARY))
-    member = created(call(site, f"/v1/studies/{study['id']}/sessions", "POST", json={}))
+    member = api(site, study, "/sessions", "POST", respondent="two")
     with closing(RedisStore(redis.url)) as store:
         for collection, id, page in [
-            (SESSIONS, member["id"], f"/console/studies/{study['id']}"),
+            (SESSIONS, member["id"], f"/console/studies/{study['id']}/people"),
             (STUDIES, study["id"], "/"),
             (DATASETS, study["dataset_id"], "/console/datasets"),
         ]:
@@ -215,35 +255,23 @@ def test_a_record_that_cannot_be_read_is_named_and_can_be_deleted(site, owner, r
             owner.goto(site.url + page)
             item = owner.get_by_role("listitem").filter(has_text="cannot be read")
             expect(item).to_contain_text(id)
-            look_over(owner)
-            item.get_by_role("button", name="Delete").click()
+            click(item, "Delete")
+            click(owner.get_by_role("dialog"), "Delete")
             expect(item).to_have_count(0)
             assert store.revision(collection, id) is None
-
-
-def test_a_file_that_is_refused_says_why_and_can_be_corrected(site, owner):
-    owner.goto(f"{site.url}/console/new")
-    table = as_csv(instances(200))
-    choose_file(owner, table | {"buffer": table["buffer"].replace(b"label", b"kind", 1)})
-    expect(owner.locator("#uploader .problem")).not_to_be_empty()
-    expect(owner.get_by_role("button", name="Use this file")).to_be_disabled()
-    owner.get_by_label("kind", exact=True).select_option(label="True class")
-    expect(owner.locator(".summary")).to_contain_text("200 cases")
 
 
 def test_a_manager_reads_the_results_until_the_link_is_revoked(site, page):
     study = study_of(site, instances(), ("one", WARY), name="Toll gates")
     page.goto(study["results_url"])
-    expect(page.locator("#decision .verdict")).to_have_text("Deploy wary")
+    expect(page.locator("#verdict")).to_have_text("Deploy wary")
     expect(page.get_by_role("heading", level=1)).to_have_text("Toll gates")
-    expect(page.locator("#what-if .outcome")).to_be_visible()
-    assert not re.search(r"row-\d|/join/|Leave out", page.content())
+    expect(page.locator("#outcome")).to_contain_text("wary is best")
+    assert not re.search(r"row-\d|/join/|Leave out|Adopt", page.content())
     look_over(page)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download the report").click()
-    assert "Toll gates" in download.value.path().read_text()
+    assert "Toll gates" in downloaded(page, "Download the report").read_text()
     assert call(site, f"/v1/studies/{study['id']}/results-link", "DELETE").ok
-    expect(page.locator("#study")).to_contain_text("This link does not work")
+    expect(page.locator("main")).to_contain_text("This link does not work")
     assert "wary" not in page.content()
 
 
@@ -274,12 +302,17 @@ def test_users_text_stays_text(site, owner):
         assert not scrolls_sideways(owner)
 
     visit(owner, site, study)
-    stays_text("h1", "#decision", "#people", "#evidence", "#what-if .outcome", "#instructions")
+    stays_text("h1", "#decision", "#evidence", "#what-if", "#outcome")
+    confirm(owner, "Adopt this decision", MARKUP)
+    stays_text("#adopted")
+    for name, part in {"people": "#people", "record": "#decisions", "settings": "#limits"}.items():
+        visit(owner, site, study, name)
+        stays_text(part)
     owner.goto(f"{site.url}/")
     stays_text(".listing")
     owner.goto(f"{site.url}/console/new")
     file = {"name": "a.jsonl", "mimeType": "application/x-ndjson", "buffer": ndjson(rows)}
     choose_file(owner, file)
-    stays_text(".summary", ".columns")
+    stays_text("#summary", "#columns")
     owner.get_by_role("button", name="Use this file").click()
-    stays_text("#candidates", "#preview")
+    stays_text("#candidates", "#classes", "#preview")

@@ -1,9 +1,14 @@
 """The reports: what they say, who may read them, and how they fare in a browser."""
 
+import re
+
 import lxml.html
 import pytest
 
 from benchmarks.respondents import OTHER_SIDE, flawless_choice
+from hedgemeter.schemas.costs import Costs, SizeCost
+from hedgemeter.services import evidence
+from hedgemeter.web import figures, pages
 from tests.support.api import answer, body, finish, problem, start, upload
 from tests.support.data import instances
 from tests.support.studies import (
@@ -13,8 +18,10 @@ from tests.support.studies import (
     answer_all,
     join,
     open_study,
+    path_of,
     person,
     reread,
+    service_of,
     take_part,
 )
 from tests.web.helpers import MARKUP, marked_up_rows, scrolls_sideways, violations
@@ -51,10 +58,6 @@ def items(document, section):
     return list(map(text, document.xpath(f"//*[@id='{section}']//li")))
 
 
-def span(interval):
-    return f"{interval['beta']:.2f} to {interval['gamma']:.2f}"
-
-
 def measured(client, dataset, theta, **options):
     options = {"dataset_id": dataset["id"], "mode": "exact", "seed": 1} | options
     return finish(client, start(client, **options), theta)
@@ -74,19 +77,20 @@ def test_a_session_report_leads_with_plain_counts_and_the_worst_class(client, ro
         return f"{1000 * count / len(rows):.0f}"
 
     said = advice(document)
-    assert f"Deploy {winner} In 1,000 cases it misses {per_thousand(missed(winner))} " in said
+    assert winner in text(document.get_element_by_id("verdict"))
+    assert f"Misses{per_thousand(missed(winner))} in 1,000 cases" in said
     assert f"The next best, {runner_up}, misses {per_thousand(missed(runner_up))} " in said
     label = expected["worst_class"]["label"]
     worst = [row for row in rows if row["label"] == label]
     assert f"“{label}” worst: it misses {missed(winner, worst)} of those {len(worst)} cases" in said
-    assert "takes this for granted" not in said
+    assert "They count a missed “saab” as" in said
+    assert not re.search("θ|u65|u80|takes this for granted", said)
     assert len(table(document, "Misses by class")) == len(dataset["classes"])
     assert table(document, "The cost of other answers")
 
     answers = body(client.get(f"/v1/sessions/{session['id']}/answers"))["answers"]
     for item, given in zip(items(document, "history"), answers, strict=True):
         assert given["question"]["trade"]["sentence"] in item
-        assert item.endswith(span(given["interval"]))
 
 
 def test_a_paper_report_says_what_it_assumes_and_agrees_with_the_api(client):
@@ -96,9 +100,9 @@ def test_a_paper_report_says_what_it_assumes_and_agrees_with_the_api(client):
     assert f"Deploy {expected['model']}" in advice(document)
     assert "Every miss costs the same" in advice(document)
     assert "u65 and u80 are two customary scores" in text(document)
-    figures = {row[0]: row[1] for row in table(document, "The candidates’ figures")}
-    assert figures.pop(expected["model"]) == "chosen"
-    assert figures == {
+    leads = {row[0]: row[1] for row in table(document, "The candidates’ figures")}
+    assert leads.pop(expected["model"]) == "chosen"
+    assert leads == {
         each["model"]: f"+{1000 * each['lead']:.1f} ± {1000 * each['standard_error']:.1f}"
         for each in expected["rivals"]
     }
@@ -127,7 +131,7 @@ def test_a_data_set_report_agrees_with_the_group(client, dataset):
     document = report(client, dataset)
     assert f"{group['recommendation']['model']} " in advice(document)
     assert "3 people" in advice(document)
-    assert "Better served by another model: three (by wary)" in advice(document)
+    assert "Better served otherwise: three (by wary)" in advice(document)
     assert items(document, "respondents")[-1] == "No name 0 answers. Not counted: has not finished."
 
 
@@ -139,11 +143,84 @@ def test_a_study_report_says_who_counts_and_why_not(client, dataset):
     join(client, study, "five")
     document = report(client, study)
     assert reread(client, study)["recommendation"]["model"] == "wary"
-    assert "It suits 2 of them. Better served by another model: three" in advice(document)
+    assert "It serves 2 of them well. Better served otherwise: three" in advice(document)
     *_, clicker, unfinished = items(document, "respondents")
     assert "random" in clicker
     assert "has not finished" in unfinished
     assert "Think of a toll gate." in text(document)
+
+
+def test_a_report_says_what_the_rule_gains_and_what_a_floor_costs(client):
+    dataset = upload(client, instances(probabilities=True))
+    study = open_study(client, dataset, options={"min_class_coverage": {"van": 0.85}})
+    take_part(client, study, person(0.4, saab=8))
+    document, choice = report(client, study), reread(client, study)["recommendation"]
+    rows = table(document, "The rule against other predictors, in 1,000 cases")
+    for name, row in zip(("over_best_model", "over_usual_95"), rows, strict=True):
+        gain = choice["tailored"][name]
+        for cell, fewer in zip(row[1:3], (gain["fewer_missed"], gain["fewer_hedged"]), strict=True):
+            number, direction, *_ = cell.split()
+            assert float(number) == pytest.approx(abs(fewer), abs=0.5)
+            assert direction == ("fewer" if fewer > 0 else "more")
+    (floor,) = choice["floor_costs"]
+    said = re.search(r"85% for “van” makes the choice cost (.+?)% more", text(document))
+    assert float(said[1]) == pytest.approx(100 * floor["excess"], abs=0.5)
+    assert len(document.find_class("mark")) == len(choice["candidates"]) + 1
+
+
+def test_an_adopted_report_loses_a_deleted_name_and_nothing_else(client, dataset):
+    study = open_study(client, dataset, name="Toll gates")
+    first = take_part(client, study, WARY, "nurse 1")
+    record = body(client.post(path_of(study, "/decisions"), json={"note": "Agreed."}), 201)
+    path = path_of(study, f"/decisions/{record['id']}/report")
+    before = client.get(path).text
+    for words in ("Adopted decision", "nurse 1", "Agreed.", record["dataset_digest"]):
+        assert words in before
+    take_part(client, study, PRECISE, "nurse 2")
+    client.delete(f"/v1/sessions/{first['id']}")
+    body(client.patch(path_of(study), json={"name": "Ferries"}))
+    assert client.get(path).text == before.replace("nurse 1", "No name")
+    assert "Today’s advice differs" in advice(report(client, study))
+    assert problem(client.get(path_of(study, "/decisions/missing/report")), 404)
+
+
+def test_a_choice_that_suits_nobody_best_is_called_a_compromise(client, dataset):
+    study = open_study(client, dataset, options={"utility": "paper"})
+    take_part(client, study, WARY)
+    record = body(client.post(path_of(study, "/decisions"), json={}), 201)
+    facts = evidence.of_decision(service_of(client), study["id"], record["id"])
+    for compromise in (False, True):
+        facts["advice"].recommendation.compromise = compromise
+        assert ("It suits nobody best" in pages.report("study", facts)) == compromise
+
+
+def test_a_report_has_every_class_and_says_how_many_were_never_asked_about(client):
+    names = [f"intent_{number}" for number in range(77)]
+    study = open_study(client, upload(client, instances(1500, classes=names)))
+    take_part(client, study, person(0.1))
+    document = report(client, study)
+    assert len(table(document, "Misses by class")) == 77
+    assert document.find(".//details") is None
+    unasked = reread(client, study, "/recommendation")["costs"]["untouched"]["miss"]
+    assert f"No question was about missing {len(unasked)} of the 77 classes" in advice(document)
+
+
+@pytest.mark.parametrize(
+    ("parts", "sentence"),
+    [
+        ({"miss": {"high": 16}}, "They count a missed “high” as 16 other misses."),
+        ({"miss": {"low": 0.5, "mid": 0.5}}, "They count a missed “high” as 2 other misses."),
+        ({}, "No class is much graver for them to miss than the others."),
+        ({"confusion": {"high": {"low": 9}}}, "Taking “high” for “low” is 9 times as bad as the"),
+        ({"alarm": {"high": 2}}, "Naming “high” without cause costs them 2 times an ordinary"),
+        ({"sizes": [SizeCost(2, 0.125)]}, "They would accept 8 lists of two to avoid one"),
+        ({"sizes": [SizeCost(2, 0.9)]}, "A list of two is of little more use to them than"),
+        ({"within_group": 0.25}, "A miss within the true group does 25% of the harm"),
+        ({"act_on_gravest": True}, "They act on the gravest class in a list."),
+    ],
+)
+def test_what_stands_out_in_costs_is_put_in_words(parts, sentence):
+    assert sentence in " ".join(figures.priorities(Costs(**parts), ("low", "mid", "high")))
 
 
 def test_a_coverage_floor_rules_models_out(client, dataset):
@@ -151,9 +228,9 @@ def test_a_coverage_floor_rules_models_out(client, dataset):
     session = start(client, dataset_id=dataset["id"], min_coverage=floor, goal="choose_model")
     measured(client, dataset, 1.1)
     for document in (report(client, session), report(client, dataset, min_coverage=floor)):
-        assert "Deploy wary" in advice(document)
-        assert "It is the only candidate" in advice(document)
-        assert "precise, bold." in text(document)
+        assert "wary" in text(document.get_element_by_id("verdict"))
+        assert re.search("ruled out (precise, bold|bold, precise)", advice(document))
+        assert "Ruled out: precise" in text(document.get_element_by_id("floors"))
 
 
 @pytest.mark.parametrize("utility", ["flexible", "paper"])
@@ -206,7 +283,7 @@ def test_a_report_can_be_sent_on(client, dataset):
 
 
 def test_a_crowd_and_many_models_are_summed_up(client, monkeypatch):
-    monkeypatch.setattr("hedgemeter.services.reports.MOST_MEMBERS", 2)
+    monkeypatch.setattr("hedgemeter.services.evidence.MOST_MEMBERS", 2)
     rows = instances(200)
     for number, row in enumerate(rows):
         wary, precise = row["predictions"]["wary"], row["predictions"]["precise"]

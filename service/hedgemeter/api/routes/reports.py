@@ -9,9 +9,9 @@ from hedgemeter.api.large_replies import slow
 from hedgemeter.api.requests.decisions import CandidatesQuery
 from hedgemeter.api.routes.pages import text_reply
 from hedgemeter.elicitation.decisions.contenders import Terms
-from hedgemeter.services import reports
+from hedgemeter.services import evidence
 from hedgemeter.web import policy
-from hedgemeter.web.reports.pages import report
+from hedgemeter.web.pages import report
 
 blueprint = Blueprint("reports", "Results to read and send on.")
 
@@ -30,7 +30,7 @@ def get_session_report(session_id: str) -> Response:
     and no instance, and names no other respondent.
     """
     return _file(
-        report("session", reports.on_session(service(), session_id)), f"session-{session_id}"
+        report("session", evidence.of_session(service(), session_id)), f"session-{session_id}"
     )
 
 
@@ -45,7 +45,7 @@ def get_dataset_report(dataset_id: str, terms: Terms) -> Response:
 
     The model that serves all its respondents best, and their intervals side by side.
     """
-    facts = reports.on_dataset(service(), dataset_id, terms)
+    facts = evidence.of_group(service(), dataset_id, terms)
     return _file(report("dataset", facts), f"dataset-{dataset_id}")
 
 
@@ -59,7 +59,21 @@ def get_study_report(study_id: str) -> Response:
 
     What the panel should deploy, the evidence, and who counts. It holds no token and no instance.
     """
-    return _file(report("study", reports.on_study(service(), study_id)), f"study-{study_id}")
+    return _file(report("study", evidence.of_study(service(), study_id)), f"study-{study_id}")
+
+
+@blueprint.route("/studies/<study_id>/decisions/<decision_id>/report")
+@allow(Role.KEY, Role.RESULTS)
+@blueprint.doc(responses=HTML)
+@blueprint.replies(200, problems=(404,))
+@slow()
+def get_decision_report(study_id: str, decision_id: str) -> Response:
+    """Report on an adopted decision
+
+    It is made from the decision's record alone, so it reads the same whatever has happened since.
+    """
+    facts = evidence.of_decision(service(), study_id, decision_id)
+    return _file(report("study", facts), f"decision-{decision_id}")
 
 
 def _file(html: str, name: str) -> Response:

@@ -1,48 +1,51 @@
 // Calls to the service, with the console's cookie or with the token of a results link.
 
 export const root = document.body.dataset.root;
-export const credentials = { "X-CSRF-Token": document.body.dataset.nonce };
+export const resultsToken = document.body.dataset.source && (/^#([\w-]*)/.exec(location.hash)?.[1] || "none");
 
 const UNREACHABLE = "The service did not answer. Check the connection, and try again.";
-const SIGNED_OUT = "You have been signed out. Reload the page to sign in again.";
+const CHANGED = "The file has changed since you chose it. Choose it again.";
 
-/** A failed call. Its message is fit to show. */
+/** Why something cannot be done. `field` names the part of a form that is at fault. */
 export class Problem extends Error {
-  constructor(status, text = "") {
-    const expired = status === 401 && document.body.dataset.nonce && !credentials.Authorization;
-    super(expired ? SIGNED_OUT : (detailOf(text) ?? UNREACHABLE));
-    this.status = status;
+  constructor(message, field, status) {
+    super(message);
+    Object.assign(this, { field, status });
   }
 }
 
-/** A proxy's error page is not JSON. */
-function detailOf(text) {
+function refusal(status, text) {
   try {
-    return JSON.parse(text).detail;
+    const { detail, field } = JSON.parse(text);
+    return new Problem(detail ?? UNREACHABLE, field, status);
   } catch {
-    return null;
+    // A proxy's error page is not JSON.
+    return new Problem(UNREACHABLE, null, status);
   }
 }
 
-export async function request(method, path, body, headers = {}) {
-  const response = await fetch(root + path, {
+function credentials() {
+  if (resultsToken) return { "Hedgemeter-Key": resultsToken };
+  return { "X-CSRF-Token": document.body.dataset.nonce };
+}
+
+/** The service's reply, whatever its status. */
+export function reach(url, { headers, ...options }) {
+  return fetch(url, { ...options, headers: { ...credentials(), ...headers } }).catch(() => {
+    throw new Problem(UNREACHABLE);
+  });
+}
+
+/** Make a call such as "POST /v1/studies". It throws a `Problem` unless it succeeds. */
+export async function request(call, body, headers = {}) {
+  const [method, path] = call.split(" ");
+  const response = await reach(root + path, {
     method,
-    headers: { ...credentials, ...(body && { "Content-Type": "application/json" }), ...headers },
+    headers: { ...(body && { "Content-Type": "application/json" }), ...headers },
     body: body && JSON.stringify(body),
-  }).catch(() => Promise.reject(new Problem(0)));
-  if (!response.ok) throw new Problem(response.status, await response.text());
+  });
+  if (!response.ok) throw refusal(response.status, await response.text());
   return response;
-}
-
-export async function json(...call) {
-  return (await request(...call)).json();
-}
-
-/** A part of a page, which the service has rendered and escaped. */
-export async function part(method, path, body) {
-  const template = document.createElement("template");
-  template.innerHTML = await (await request(method, `/console${path}`, body)).text();
-  return template.content;
 }
 
 /** Post a file. Only XMLHttpRequest tells, in every browser, what share has been sent. */
@@ -52,12 +55,15 @@ export function postFile(path, file, headers, onProgress) {
   return new Promise((resolve, reject) => {
     const call = new XMLHttpRequest();
     call.open("POST", root + path);
-    for (const header of Object.entries({ ...credentials, ...headers })) call.setRequestHeader(...header);
+    for (const header of Object.entries({ ...credentials(), ...headers })) call.setRequestHeader(...header);
     call.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    call.onerror = () => reject(new Problem(0));
+    call.onerror = async () => {
+      const reason = await file.slice(0, 1).text().then(() => UNREACHABLE, () => CHANGED);
+      reject(new Problem(reason));
+    };
     call.onload = () => {
       if (call.status < 300) resolve(JSON.parse(call.responseText));
-      else reject(new Problem(call.status, call.responseText));
+      else reject(refusal(call.status, call.responseText));
     };
     call.send(form);
   });

@@ -1,14 +1,38 @@
-"""Where the marks of a report's charts go, as percentages, so that a chart fits any width."""
+"""Where the marks of a chart go, as percentages, so that it fits any width."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN, U65, U80
 from hedgemeter.schemas.datasets import Dataset, ModelStatistics
+from hedgemeter.schemas.decisions import PlainCounts
 
 MOST_LINES = 8
 LABEL_SPACING = 7.0
 MARGIN = 0.06
+MOST_STEPS = 5
+
+
+class Axis(NamedTuple):
+    """A scale from 0, with ticks at round numbers."""
+
+    ticks: list[int]
+
+    @classmethod
+    def up_to(cls, highest: float) -> "Axis":
+        steps = (digit * 10**power for power in range(4) for digit in (1, 2, 5))
+        step = next(each for each in steps if highest <= each * MOST_STEPS)
+        return cls([step * tick for tick in range(max(math.ceil(highest / step), 1) + 1)])
+
+    def place(self, value: float) -> float:
+        return round(100 * value / self.ticks[-1], 2)
+
+
+def lists_and_misses(candidates: Sequence[PlainCounts]) -> tuple[Axis, Axis]:
+    """The axes of the picture of candidates."""
+    lists = Axis.up_to(max(each.hedged or 0 for each in candidates))
+    return lists, Axis.up_to(max(each.missed for each in candidates))
 
 
 class Line(NamedTuple):

@@ -1,1 +1,0 @@
-"""The console: where an owner goes from a file to a decision."""

@@ -1,1 +1,0 @@
-"""Reports: results to read and send on."""

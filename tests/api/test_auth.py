@@ -21,6 +21,8 @@ BLIND = {
     *("instances", "label", "a", "b", "situation", "display"),
     *("trade", "sentence", "shared", "size", "correct", "count", "class_count"),
     *("instructions", "expected_questions", "result"),
+    *("question_range", "low", "high", "respondent", "study_name", "language"),
+    *("concerns", "classes"),
     *("answers", "question_id", "choice", "answered_at", "last_answer"),
 }
 OPEN = {
@@ -50,6 +52,7 @@ OPENED_BY = {
         *(f"GET /v1/sessions/x{end}" for end in ("", "/answers")),
         *(f"GET /v1/sessions/x/question{end}" for end in ("", ".html", ".txt")),
         *("POST /v1/sessions/x/answers", "DELETE /v1/sessions/x/answers/x"),
+        *("POST /v1/sessions/x/concerns", "POST /v1/sessions/x/corrections"),
     },
     "invitation": {"GET /v1/studies/x/invitation", "POST /v1/studies/x/sessions"},
     "results": {

@@ -1,10 +1,11 @@
 """A gunicorn worker that gives each connection a thread, and cuts off callers who stall.
 
 gunicorn's own threaded worker lets stalled callers take every thread, and its asyncio worker waits
-for them until it runs out of files. This one has their HTTP, from the base class that gunicorn
-offers to workers with a thread of any kind for each connection.
+for them until it runs out of files. So this is a `worker_class` of our own. gunicorn still speaks
+the HTTP, through the base class on which its gevent worker is built.
 """
 
+import math
 import os
 import resource
 import select
@@ -54,7 +55,7 @@ LONG_HEAD = (
 )
 
 
-class Connection(socket.socket):
+class Socket(socket.socket):
     """A caller's socket, which knows since when it has been waiting for that caller."""
 
     def __init__(self, accepted: socket.socket) -> None:
@@ -108,13 +109,13 @@ class Worker(AsyncWorker):  # type: ignore[misc]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._connections: set[Connection] = set()
+        self._connections: set[Socket] = set()
         # Each connection may have a file open as well, for its body or its reply.
         self._most = max((_allow_many_files() - SPARE_FILES) // 2, FEWEST_CONNECTIONS)
         self._places = Semaphore(PLACES)
         # One each, since /readyz can itself be stuck on the store.
         self._places_of_probes = {path: Semaphore() for path in PROBES}
-        self._stop_at = float("inf")
+        self._stop_at = math.inf
         self._next_tick = 0.0
 
     def run(self) -> None:
@@ -134,10 +135,11 @@ class Worker(AsyncWorker):  # type: ignore[misc]
 
     def handle_exit(self, *_: Any) -> None:
         """On SIGTERM, fail /readyz but go on serving until load balancers have noticed."""
-        self.app.draining.set()
-        self._stop_at = min(self._stop_at, time.monotonic() + self.app.settings.draining_time)
+        if self._stop_at == math.inf:  # A second signal may interrupt the first.
+            self._stop_at = time.monotonic() + self.app.settings.draining_time
+            self.app.draining.set()
 
-    def handle_request(self, listener: Any, request: Any, caller: Connection, address: Any) -> Any:
+    def handle_request(self, listener: Any, request: Any, caller: Socket, address: Any) -> Any:
         if self.app.draining.is_set():
             request.force_close()
         # Headers may follow a body too, and gunicorn would hold a hundred of the longest.
@@ -150,7 +152,7 @@ class Worker(AsyncWorker):  # type: ignore[misc]
             _discard(request, caller)
             caller.is_serving = False
 
-    def handle_error(self, request: Any, caller: Connection, address: Any, error: Any) -> None:
+    def handle_error(self, request: Any, caller: Socket, address: Any, error: Any) -> None:
         if not isinstance(error, LimitRequestHeaders):
             super().handle_error(request, caller, address, error)
             return
@@ -167,7 +169,7 @@ class Worker(AsyncWorker):  # type: ignore[misc]
     def _accept(self, listener: Any) -> None:
         try:
             accepted, address = listener.accept()
-            self._connections.add(connection := Connection(accepted))
+            self._connections.add(connection := Socket(accepted))
             Thread(target=self._serve, args=(listener, connection, address), daemon=True).start()
         except (BlockingIOError, ConnectionError):
             pass  # Another worker has taken it, or the caller has gone.
@@ -178,7 +180,7 @@ class Worker(AsyncWorker):  # type: ignore[misc]
             connection.close()
             self._most = max(len(self._connections) // 2, FEWEST_CONNECTIONS)
 
-    def _serve(self, listener: Any, connection: Connection, address: Any) -> None:
+    def _serve(self, listener: Any, connection: Socket, address: Any) -> None:
         try:
             self.handle(listener, connection, address)
         finally:
@@ -202,17 +204,17 @@ class Worker(AsyncWorker):  # type: ignore[misc]
             if seconds > (within_request if connection.is_serving else between_requests):
                 self._cut_off(connection)
 
-    def _waits(self) -> dict[Connection, float]:
+    def _waits(self) -> dict[Socket, float]:
         """How long each connection that is waiting for its caller has been."""
         now, connections = time.monotonic(), self._connections.copy()
         return {each: now - since for each in connections if (since := each.waiting_since)}
 
-    def _cut_off(self, connection: Connection) -> None:
+    def _cut_off(self, connection: Socket) -> None:
         self._connections.discard(connection)
         connection.cut_off()
 
 
-def _discard(request: Any, caller: Connection) -> None:
+def _discard(request: Any, caller: Socket) -> None:
     """Drop what is left of a body. Closing on a caller who is still sending loses it the reply."""
     deadline = time.monotonic() + DISCARDING_SECONDS
     with suppress(ClientDisconnected, ParseException, OSError):

@@ -13,9 +13,7 @@ from hedgemeter.api.auth import caller
 from hedgemeter.errors import TooLarge, UnsupportedFormat
 from hedgemeter.ingest.limits import KB, MB, in_units
 from hedgemeter.services import budget
-from hedgemeter.validation import Number, checked, refusal
-
-__all__ = ["Number", "Parser", "described", "json_body", "require_json"]
+from hedgemeter.validation import checked, refusal
 
 SMALL_BODY_BYTES = 64 * KB
 LARGE_BODY_BYTES = 16 * MB

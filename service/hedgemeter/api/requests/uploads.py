@@ -152,7 +152,6 @@ class _Charged(NamedTuple):
 def _unpacked(limit: int, unpacked_limit: int) -> Iterator[Path]:
     with _spooled(limit) as body, opened(body) as content:
         if isinstance(content, GzipFile):
-            budget.current_claim().step_aside()
             with ingest.spool(_Charged(content), unpacked_limit, UNPACKED) as path:
                 yield path
         else:
@@ -170,6 +169,7 @@ def _spooled(limit: int) -> Iterator[Path]:
     check_size(length, limit, "The upload")
     budget.take(budget.Resource.SPOOL, length)
     with ingest.spool(request.stream if length else _Charged(request.stream), limit) as path:
+        budget.current_claim().step_aside()  # No answer should wait for what is done with a file.
         yield path
 
 

@@ -22,7 +22,7 @@ BLIND = {
     *("trade", "sentence", "shared", "size", "correct", "count", "class_count"),
     *("instructions", "expected_questions", "result"),
     *("question_range", "low", "high", "respondent", "study_name", "language"),
-    *("concerns", "classes"),
+    *("concerns", "classes", "wrong"),
     *("answers", "question_id", "choice", "answered_at", "last_answer"),
 }
 OPEN = {

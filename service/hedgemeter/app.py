@@ -1,18 +1,61 @@
-"""The Flask application."""
+"""The Flask application: its routes, their guard and their errors."""
 
 from threading import Event
 from typing import Any
 
 from flask import Flask
 
-from hedgemeter.api import application
+from hedgemeter.api import auth, problems
 from hedgemeter.api.context import EXTENSION
-from hedgemeter.api.middleware import cors, proxies, tracking
-from hedgemeter.api.routes.operations import DRAINING
+from hedgemeter.api.middleware import cors, left_out, proxies, tracking
+from hedgemeter.api.openapi import describe
+from hedgemeter.api.requests import undeclared
+from hedgemeter.api.routes import (
+    advice,
+    console,
+    console_parts,
+    datasets,
+    exports,
+    label_studio,
+    members,
+    operations,
+    pages,
+    predictions,
+    questions,
+    reports,
+    rules,
+    sessions,
+    studies,
+    uploads,
+)
 from hedgemeter.errors import Misconfigured
 from hedgemeter.observability.metrics import Metrics
 from hedgemeter.services.service import Service
 from hedgemeter.settings import Settings
+
+BLUEPRINTS = (
+    datasets.blueprint,
+    uploads.blueprint,
+    studies.blueprint,
+    members.blueprint,
+    advice.blueprint,
+    sessions.blueprint,
+    questions.blueprint,
+    rules.blueprint,
+    predictions.blueprint,
+    exports.blueprint,
+    pages.blueprint,
+    reports.blueprint,
+    label_studio.blueprint,
+    operations.blueprint,
+)
+LIBRARY_ENDPOINTS = (
+    "api-docs.openapi_json",
+    "api-docs.openapi_swagger_ui",
+    "docs_assets.static",
+    "pages.static",
+)
+"""The description, its page and static files. They hold no data."""
 
 
 class Application(Flask):
@@ -29,9 +72,16 @@ def create_app(
         raise Misconfigured("The API is never open: give at least one key in api_keys.")
     app = Application(__name__, static_folder=None)
     app.extensions[EXTENSION] = Service(settings)
-    app.extensions[DRAINING] = draining or Event()
+    app.extensions[operations.DRAINING] = draining or Event()
     tracking.install(app, metrics or Metrics())
     cors.install(app, settings.cors_origins)
     proxies.install(app, settings)
-    application.install(app)
+    description = describe(app, BLUEPRINTS)
+    # Pages for people, and so no part of the description.
+    app.register_blueprint(console.blueprint)
+    app.register_blueprint(console_parts.blueprint)
+    problems.install(app)
+    auth.install(app, LIBRARY_ENDPOINTS)
+    left_out.install(app)
+    undeclared.install(app, description["paths"])
     return app

@@ -149,6 +149,17 @@ def test_every_label_may_be_a_list_of_one(extension):
     assert read(data, extension).labels == k.labels
 
 
+def test_a_label_that_nothing_else_knows_is_warned_of():
+    k = Known(TREES, 40)
+    content = read(written_as({"label": [*k.labels[:-1], "oka"], "pred": k.top}, "csv"))
+    assert "'oka' occurs once" in content.reading.warnings[0].message
+
+
+def test_a_listed_class_may_look_like_a_list_of_one():
+    body = {"classes": ["['a']", "a"], "labels": ["['a']", "a"], "masks": {"m": [[1, 0]] * 2}}
+    assert read(body, "json").labels == ["['a']", "a"]
+
+
 def grades(size=80):
     """Labels from 1 to 6, and ranges around a prediction."""
     random = np.random.default_rng(0)
@@ -167,6 +178,12 @@ def test_a_range_is_not_read_as_a_pair(form):
         data = written_as({"label": labels, "mine": cells}, "csv")
         refusal(data, saying="ends of a range")
         assert read(data, models=("mine",)).models["mine"] == [{*map(str, pair)} for pair in ends]
+
+
+@pytest.mark.parametrize("column", ["range", "predictions.interval"])
+def test_a_range_may_be_one_class_or_none(column):
+    rows = [{"label": n, column: cell} for n, cell in enumerate([[1, 3], [2], [], [3, 3]], 1)]
+    assert [*read(rows, "jsonl").models.values()] == [[{*"123"}, {"2"}, set(), {"3"}]]
 
 
 def test_the_likeliest_two_in_order_are_a_pair():

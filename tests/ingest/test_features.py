@@ -93,10 +93,10 @@ def test_weights_are_neither_used_nor_shown(classes, name, by_class):
 
 
 @pytest.mark.parametrize("extension", ["csv", "jsonl", "parquet"])
-@pytest.mark.parametrize("key", ["answer", "pred"])
+@pytest.mark.parametrize("key", ["answer", "pred", "class"])
 def test_an_object_with_a_prediction_inside_is_not_shown(extension, key):
     k = Known(TREES if key == "answer" else FROM_0, 40)
-    replies = [{"latency": 3, key: name} for name in k.top]
+    replies = [{"latency": 3, "reply": {key: name}} for name in k.top]
     origins = [{"site": "north", "age": age} for age in range(k.size)]
     content = read(beside(k, extension, meta=replies, origin=origins), extension)
     assert content.having("display") == ["girth", "origin"]

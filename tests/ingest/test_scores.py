@@ -82,6 +82,14 @@ def test_tokens_of_one_class_add_up_and_other_tokens_stay_unassigned():
     assert "'The', which no label is" in read(rows, "jsonl").reading.warnings[-1].message
 
 
+def test_tokens_that_list_every_class_share_all_of_the_probability():
+    rows = [
+        {"label": name, "logprobs": {"Yes": np.log(0.6), "No": np.log(0.2)}}
+        for name in ("Yes", "No")
+    ]
+    assert read(rows, "jsonl").probabilities[0] == {"Yes": 0.75, "No": 0.25}
+
+
 @pytest.mark.parametrize("classes", [SIX, BINARY])
 def test_a_confidence_goes_with_the_class_before_it(classes):
     k = Known(classes, 60)

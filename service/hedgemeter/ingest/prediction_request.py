@@ -9,7 +9,7 @@ import numpy as np
 from hedgemeter.elicitation.data.predictions import Floats
 from hedgemeter.elicitation.rule import Rule
 from hedgemeter.errors import InvalidInput
-from hedgemeter.ingest.cells.classes import Classes
+from hedgemeter.ingest.cells.classes import ClassIndex
 from hedgemeter.ingest.cells.probabilities import from_lists
 from hedgemeter.ingest.faults import BadCell, located, quoted
 from hedgemeter.ingest.formats.json_text import Items, members, small_value
@@ -56,7 +56,7 @@ def read_probabilities(body: bytes) -> PredictionRequest:
     classes = list(rule.classes) if rule else []
     if "classes" in given:
         classes = small_value(given["classes"], "classes", list[Any])
-    names = Classes(classes).names
+    names = ClassIndex(classes).names
     if rule:
         rule.columns_of(names)
     parts: list[Floats] = [np.empty((0, width := len(names)))]

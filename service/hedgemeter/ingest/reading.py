@@ -10,7 +10,7 @@ from hedgemeter.class_names import in_natural_order
 from hedgemeter.elicitation.data.predictions import Chunk, Description, Ints, Sets
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
-from hedgemeter.ingest.cells.classes import Classes
+from hedgemeter.ingest.cells.classes import ClassIndex
 from hedgemeter.ingest.cells.display import Displays
 from hedgemeter.ingest.cells.ids import Ids
 from hedgemeter.ingest.cells.sets import likeliest_first
@@ -79,8 +79,8 @@ class Reading:
     def _plan(self, first: Table, has_more: bool) -> None:
         layout, given = self.layout, self.layout.hints.classes
         self.sample, self.name = first.thinned(), first.name or self.name
-        self._classes = layout.classes = Classes(first.classes if given is None else given)
-        if first.classes is not None and Classes(first.classes).names != self._classes.names:
+        self._classes = layout.classes = ClassIndex(first.classes if given is None else given)
+        if first.classes is not None and ClassIndex(first.classes).names != self._classes.names:
             raise InvalidInput("The list of classes differs from the file's own.", "classes")
         layout.leave_out(first.unread, "Raw bytes cannot be shown. Link to an image instead.")
         plan(layout, first, self._tables if has_more else None)

@@ -23,11 +23,11 @@ LIST_OF_ONE = re.compile(
 IDLE_MARKS = re.compile(r"""[\s_'"\[\]\u200b\ufeff]|(?<=[^\W\d])-(?=[^\W\d])|[.,;]\Z""")
 
 
-def name_in(cell: object) -> str:
-    """The name of the class in a cell. A list of one class stands for that class."""
+def name_in(cell: object, literally: bool = False) -> str:
+    """The name of the class in a cell. Unless taken `literally`, `['cat']` stands for `cat`."""
     if type(cell) is list and len(cell) == 1:
         cell = cell[0]
-    elif type(cell) is str and "[" in cell[:9] and (item := LIST_OF_ONE.fullmatch(cell.strip())):
+    elif type(cell) is str and not literally and (item := LIST_OF_ONE.fullmatch(cell.strip())):
         cell = item[1] or item[2] or item[3]
     try:
         return class_name(cell)
@@ -56,7 +56,7 @@ def unordered(column: str) -> InvalidInput:
     return InvalidInput(f"{problem} {fix}", "classes")
 
 
-class Classes:
+class ClassIndex:
     """The classes met so far, each with an index that never changes."""
 
     def __init__(self, declared: Sequence[Any] | None = None, known: Collection[str] = ()) -> None:
@@ -103,7 +103,7 @@ class Classes:
         indices: dict[int, Any] = {}
         try:
             for value in values:
-                if (index := self.index(value)) in indices:
+                if (index := self.index(value, literally=True)) in indices:
                     raise BadCell(f"{listed([indices[index], value])} are the same class.")
                 indices[index] = value
             if not indices:
@@ -113,10 +113,10 @@ class Classes:
         self.source = self.source or (source if complete else "")
         return list(indices)
 
-    def index(self, value: object) -> int:
+    def index(self, value: object, literally: bool = False) -> int:
         if isinstance(value, str) and value in self._by_value:
             return self._by_value[value]
-        if (name := name_in(value)) not in self._indices:
+        if (name := name_in(value, literally)) not in self._indices:
             if self.source:
                 raise BadCell(self._unknown(name))
             if len(self) == limits.MAX_CLASSES:

@@ -11,7 +11,7 @@ import numpy as np
 
 from hedgemeter.elicitation.data.predictions import Floats
 from hedgemeter.elicitation.data.probabilities import NOT_A_NUMBER, find_fault
-from hedgemeter.ingest.cells.classes import Classes
+from hedgemeter.ingest.cells.classes import ClassIndex
 from hedgemeter.ingest.cells.sets import read_sets, read_vectors, vectors
 from hedgemeter.ingest.cells.structures import given, structured
 from hedgemeter.ingest.faults import BadCell, quoted, within
@@ -34,7 +34,7 @@ def from_lists(column: Column, width: int) -> Floats:
         return _numbers(items).reshape(-1, width)
 
 
-def from_objects(column: Column, classes: Classes, missing: float) -> Floats:
+def from_objects(column: Column, classes: ClassIndex, missing: float) -> Floats:
     """Read cells such as `{"opel": 0.6, "saab": 0.4}`."""
     cells = column.cells
     is_plain = set(map(type, cells)) == {dict} and structured(cells[0]) is cells[0]
@@ -46,7 +46,7 @@ def from_objects(column: Column, classes: Classes, missing: float) -> Floats:
     return from_two_lists(names, scores, classes, missing)
 
 
-def from_two_lists(names: Column, scores: Column, classes: Classes, missing: float) -> Floats:
+def from_two_lists(names: Column, scores: Column, classes: ClassIndex, missing: float) -> Floats:
     """Read a list of classes beside a list of their scores."""
     sets, (sizes, items) = read_sets(names, classes), vectors(scores)
     if (differs := sizes != sets.sizes).any():
@@ -55,6 +55,14 @@ def from_two_lists(names: Column, scores: Column, classes: Classes, missing: flo
     with within(lambda position: owner(sizes, position)):
         table[np.repeat(np.arange(len(names)), sizes), sets.members] = _numbers(items)
     return table
+
+
+def from_logarithms(table: Floats) -> Floats:
+    """Unlike softmax, this leaves the rest of a row unassigned, unless it lists every class."""
+    chances: Floats = np.exp(table.clip(max=1))
+    is_whole = chances.all(axis=1)
+    chances[is_whole] /= chances[is_whole].sum(axis=1, keepdims=True)
+    return chances
 
 
 def checked(table: Floats, truncated: bool = False, advice: str = "") -> Floats:
@@ -70,7 +78,7 @@ def _scores_by_class(cell: object) -> dict[object, object]:
     return given(scores)
 
 
-def _by_token(logs: dict[object, object], classes: Classes) -> dict[object, object]:
+def _by_token(logs: dict[object, object], classes: ClassIndex) -> dict[object, object]:
     """A language model spells one class as several tokens, and lists tokens that are no class."""
     merged: dict[object, object] = {}
     for token, value in logs.items():

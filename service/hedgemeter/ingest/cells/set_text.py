@@ -4,10 +4,12 @@
 Every pattern here is possessive or bounded, so parsing takes time in proportion to the text.
 """
 
+import ast
 import re
 from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import Any
+from warnings import catch_warnings
 
 import msgspec
 
@@ -27,12 +29,16 @@ PUNCTUATION = re.compile(r"""['"()\[\]{}]""")
 _LITERAL = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|[^\s,'"()\[\]{}]++"""
 _ITEM = rf"(?:(?:np|numpy)\.\w++|tensor)\(({_LITERAL})\)|({_LITERAL})"
 ITEM = re.compile(rf"(?:{_ITEM})(?:\s*+,\s*+|\s++|\Z)", re.DOTALL)
-ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)", re.DOTALL)
-ESCAPED = dict(zip("bfnrt\\'\"/", "\b\f\n\r\t\\'\"/", strict=True))
 # What people and programs put between the classes of a set. Names hold these too.
 JOINT = re.compile(r",?\s++(?:or|OR|and|-)\s++|\s*+[;,/+&:\u2013]\s*+|(?<=\w)[_-]|\s++")
-# Each splits a cell in turn. The first two rarely stand in a name, so not every part must be known.
-SEPARATORS = r"[;,]\s*+", r",?\s++(?:or|OR|and)\s++|[;,/+&]\s*+", "/", r"\s++", JOINT.pattern
+SEPARATORS = [
+    re.compile(r"[;,]\s*+"),
+    re.compile(r",?\s++(?:or|OR|and)\s++|\s*+[;,/+&]\s*+"),
+    re.compile(r"\s++"),
+    JOINT,
+]
+SURE_SEPARATORS = 2
+"""The first ones rarely stand in a name, so it is enough that half of the parts are known."""
 LONGEST_JOINED = 2000
 R_RANGE = re.compile(r"(\d{1,3}):(\d{1,3})")
 
@@ -82,7 +88,7 @@ def _printed(inner: str) -> list[str]:
             fix = "Write it as `['a', 'b']` or as `a|b`."
             raise BadCell(f"the set cannot be read from {quoted(inner[position:])} on. {fix}")
         literal, position = item[1] or item[2], item.end()
-        items.append(_unescaped(literal[1:-1]) if literal[0] in "'\"" else literal)
+        items.append(_unquoted(literal) if literal[0] in "'\"" else literal)
     return items
 
 
@@ -103,21 +109,23 @@ def _typed_items(text: str, known: Container[str]) -> list[str]:
         return list(map(str, range(first, last + 1) or range(first, last - 1, -1)))
     if len(text) > LONGEST_JOINED or not JOINT.search(text):
         return [text]
-    splits = [re.split(separator, text.rstrip(";,")) for separator in SEPARATORS]
-    shares = [sum(part in known for part in parts) / len(parts) for parts in splits]
-    best = shares.index(1) if 1 in shares else int(shares[1] > shares[0])
-    return splits[best] if shares[best] >= 0.5 else [text]
+    best, most = [text], 0.0
+    for at, separator in enumerate(SEPARATORS):
+        parts = separator.split(text.rstrip(";,"))
+        if (share := sum(part in known for part in parts) / len(parts)) == 1:
+            return parts
+        if at < SURE_SEPARATORS and share >= 0.5 and share > most:
+            best, most = parts, share
+    return best
 
 
-def _unescaped(text: str) -> str:
-    if "\\" not in text:
-        return text
-    with suppress(ValueError, OverflowError):
-        # JSON writes a character beyond U+FFFF as two escapes, which UTF-16 joins again.
-        return ESCAPE.sub(_character, text).encode("utf-16", "surrogatepass").decode("utf-16")
-    raise BadCell(f"{quoted(text)} has an escape that is no character. Write the name as it is.")
-
-
-def _character(escape: re.Match[str]) -> str:
-    code = escape[1]
-    return chr(int(code[1:], 16)) if len(code) > 1 else ESCAPED.get(code, escape[0])
+def _unquoted(literal: str) -> str:
+    if "\\" not in literal:
+        return literal[1:-1]
+    with suppress(
+        msgspec.DecodeError, ValueError
+    ):  # Only JSON writes a character beyond U+FFFF as two escapes.
+        return msgspec.json.decode(literal, type=str)
+    with suppress(ValueError, SyntaxError), catch_warnings(action="ignore"):
+        return str(ast.literal_eval(literal)).encode().decode()
+    raise BadCell(f"{quoted(literal)} has an escape that is no character. Write the name as it is.")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hedgemeter.elicitation.data.predictions import Floats, Ints, Sets
-from hedgemeter.ingest.cells.classes import Classes, name_in
+from hedgemeter.ingest.cells.classes import ClassIndex, name_in
 from hedgemeter.ingest.cells.set_text import parse_plain_lists, parse_set
 from hedgemeter.ingest.cells.structures import members, structured
 from hedgemeter.ingest.faults import BadCell, quoted, within
@@ -38,7 +38,7 @@ def numbers_in(cell: Any) -> list[Any]:
     return BETWEEN_NUMBERS.split(items[0]) if len(items) == 1 and type(items[0]) is str else items
 
 
-def read_sets(column: Column, classes: Classes) -> Sets:
+def read_sets(column: Column, classes: ClassIndex) -> Sets:
     if (lists := column.flattened()) and not isinstance(lists[1].first(), dict | list):
         return _indexed(*lists, classes)
     # A column has few different cells, so each is parsed once and its result copied.
@@ -52,13 +52,14 @@ def read_sets(column: Column, classes: Classes) -> Sets:
     return Sets(sizes, distinct.members[np.arange(sizes.sum()) + np.repeat(shifts, sizes)])
 
 
-def read_ranked(table: Table, names: Sequence[str], classes: Classes, known: set[str]) -> Sets:
+def read_ranked(table: Table, names: Sequence[str], classes: ClassIndex) -> Sets:
     """Read a column for each place in the set. A smaller set leaves its last places blank."""
-    sets = [[c for c in row if not is_padding(c, known)] for row in table.zipped(names).cells]
+    rows = table.zipped(names).cells
+    sets = [[cell for cell in row if not is_padding(cell, classes.known)] for row in rows]
     return _indexed(*Column.end_to_end(sets), classes)
 
 
-def read_ranges(column: Column, classes: Classes, order: Sequence[str]) -> Sets:
+def read_ranges(column: Column, classes: ClassIndex, order: Sequence[str]) -> Sets:
     """Read cells that give the lowest and the highest class of a set."""
 
     def between(cell: Any) -> Sequence[str]:
@@ -77,7 +78,7 @@ def is_padding(cell: object, known: Container[str]) -> bool:
     return is_blank(cell) or (str(cell) in PADDING and str(cell).removesuffix(".0") not in known)
 
 
-def _indexed(sizes: Ints, items: Column, classes: Classes) -> Sets:
+def _indexed(sizes: Ints, items: Column, classes: ClassIndex) -> Sets:
     with within(lambda position: owner(sizes, position)):
         indices = classes.indices(items)
     pairs = np.sort(np.repeat(np.arange(len(sizes)), sizes) * len(classes) + indices)

@@ -35,8 +35,6 @@ class ClassUsage:
         self._labels: dict[str, int] = {}
         self._label_counts: Counter[str] = Counter()
         self._predicted: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        self._alone: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self._among_others: set[str] = set()
         self._perfect = {name: model.columns for model in layout.models for name in model.names}
         """The columns of the models that have always given the label, and nothing else."""
 
@@ -47,16 +45,13 @@ class ClassUsage:
         _note(self._labels, Sets(np.ones_like(chunk.labels), chunk.labels), classes, first_row)
         for model, sets in chunk.predictions.items():
             _note(self._predicted[model], sets, classes, first_row)
-            if len(self._labels) < len(classes):
-                alone = np.repeat(sets.sizes == 1, sets.sizes)
-                self._alone[model].update(_counts(sets.members[alone], classes))
-                self._among_others |= _counts(sets.members[~alone], classes).keys() - {"-1"}
             if not (np.array_equal(sets.members, chunk.labels) and sets.sizes.all()):
                 self._perfect.pop(model, None)
         if chunk.probabilities is not None and len(self._predicted[SCORED]) < len(classes):
-            rows = (chunk.probabilities > 0).argmax(axis=0).tolist()
-            for index in np.flatnonzero(chunk.probabilities.any(axis=0)).tolist():
-                self._predicted[SCORED].setdefault(classes[index], first_row + rows[index])
+            scored = chunk.probabilities > 0
+            for index in np.flatnonzero(scored.any(axis=0)).tolist():
+                if (name := classes[index]) not in self._predicted[SCORED]:
+                    self._predicted[SCORED][name] = first_row + int(scored[:, index].argmax())
 
     def check(self) -> Iterator[Notice]:
         """Refuse or warn. Where the caller has listed the classes, each is taken for one."""
@@ -136,13 +131,22 @@ class ClassUsage:
 
     def _check_unlabelled(self) -> Iterator[Notice]:
         """A class that only models use must be in a set with others, or be rare enough to miss."""
-        vouched = self._among_others.union(self._predicted.get(SCORED, ()))
+        predicted, labels = self._layout.predicted, self._layout.sample.labels
+        vouched = {name for sets in predicted.values() for s in sets if s[1:] for name in s} - {
+            "-1"
+        }
+        vouched.update(self._predicted.get(SCORED, ()))
         # The labels that occur once tell how much is missed (Good-Turing).
-        expected = BY_CHANCE + 2 * [*self._label_counts.values()].count(1) + self._rows / 500
+        once = [name for name, count in self._label_counts.items() if count == 1]
+        expected = BY_CHANCE + len(labels) * (2 * len(once) / self._rows + 0.002)
+        strays = [name for name in once if all(name not in p for p in self._predicted.values())]
+        if 0 < len(strays) <= BY_CHANCE and self._rows > FEW_ROWS * BY_CHANCE:
+            problem = f"The label {listed(strays)} occurs once, and is never predicted."
+            yield Notice("never_predicted", f"{problem} Check the spelling.")
         for model, rows in self._predicted.items():
             foreign = sorted(rows.keys() - self._labels, key=rows.__getitem__)
             unproven = [name for name in foreign if name not in vouched]
-            often = sum(self._alone[model][name] for name in unproven) >= expected
+            often = sum(predicted.get(model, []).count((name,)) for name in unproven) >= expected
             for name in unproven:
                 if (often and len(self._labels) > 1) or HEDGE.fullmatch(name):
                     raise _doubt(model, rows[name], name, NEVER_A_LABEL)

@@ -8,7 +8,7 @@ import numpy as np
 from hedgemeter.elicitation.data.predictions import Ints
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest import limits
-from hedgemeter.ingest.faults import listed
+from hedgemeter.ingest.faults import listed, quoted
 from hedgemeter.ingest.layout import names
 from hedgemeter.ingest.layout.roles import OPEN, Layout
 from hedgemeter.ingest.table import Column, Table
@@ -51,7 +51,7 @@ class Repeats:
 
     def _holds_classes(self, name: str) -> bool:
         seen = self._layout.evidence[name]
-        return self._layout.roles[name] in ("model", OPEN) or set(seen.items) == seen.known
+        return self._layout.roles[name] in ("model", OPEN) or seen.has_every_class
 
     def _check(self, table: Table) -> None:
         few, labels = self._few, table[self._layout.label].distinct()[1]
@@ -112,10 +112,9 @@ class Repeats:
             recipe = f"df = df.groupby({index})[{by[0]!r}].agg(list).reset_index()"
         problem = f"This is a long table: each instance is repeated, once for each {listed(by)}."
         fix = f"Give each one row{'' if key else ', by an id or in the order made'}: `{recipe}`."
-        other = (
-            "" if is_plain else f" If they are different instances, show it (`display={settling}`)."
-        )
-        raise InvalidInput(f"{problem} {fix}{other}", by[0])
+        if not is_plain:
+            fix += f" If they differ, have {quoted(settling)} shown (`display={settling}`)."
+        raise InvalidInput(f"{problem} {fix}", by[0])
 
 
 def _runs(codes: Ints) -> int:

@@ -11,11 +11,11 @@ import numpy as np
 from hedgemeter.class_names import in_natural_order
 from hedgemeter.elicitation.data.predictions import Floats
 from hedgemeter.elicitation.data.probabilities import TOLERANCE, sums_to_one
-from hedgemeter.ingest.cells.classes import Classes, name_if_class
+from hedgemeter.ingest.cells.classes import ClassIndex, name_if_class
 from hedgemeter.ingest.layout import names
 from hedgemeter.ingest.layout.evidence import correlations
 from hedgemeter.ingest.layout.roles import Layout
-from hedgemeter.ingest.layout.sample import Sample
+from hedgemeter.ingest.layout.sample import SampleRows
 from hedgemeter.masks import FLAGS
 
 Kind = Literal["mask", "mask or features", "features", "label", "probability", "logit", "scores"]
@@ -52,7 +52,7 @@ class Family(NamedTuple):
         """Whether the columns are numbered from 0 or 1, where the classes are not."""
         return self.is_numbered and not known <= set(self.classes.values())
 
-    def indices(self, classes: Classes, known: set[str], *, complete: bool) -> list[int]:
+    def indices(self, classes: ClassIndex, known: set[str], *, complete: bool) -> list[int]:
         """The class index of each column. A `complete` family has every class that there is."""
         width = len(self.classes)
         if self.counts_instead_of(known) and width >= len(known) and len(classes) in (0, width):
@@ -102,7 +102,7 @@ def _loosely(name: str) -> str:
 
 def find(layout: Layout) -> Iterator[tuple[Family, Kind]]:
     """The families among the columns of numbers that have no role yet."""
-    seen = [s for s in layout.free() if s.has_fractions or not names.declared_model(s.name)]
+    seen = [s for s in layout.free() if not names.declared_model(s.name) or s.has_fractions]
     sample, chosen = (
         layout.sample,
         set(layout.chosen if layout.hints.models and layout.chosen else ()),
@@ -153,7 +153,7 @@ def _gathered(wide: Family, numbers: dict[str, Floats], known: set[str], closed:
     return wide._replace(classes={name: spelled[name] for name in order if name in members})
 
 
-def _kind(family: Family, matrix: Floats, sample: Sample, chosen: bool) -> Kind | None:
+def _kind(family: Family, matrix: Floats, sample: SampleRows, chosen: bool) -> Kind | None:
     """What a family holds; None if it is only features with numbered names, or several models."""
     known, affix, width = sample.known, family.affix, matrix.shape[1]
     spelled, counting = list(family.classes.values()), family.counts_instead_of(known)

@@ -16,7 +16,7 @@ from hedgemeter.ingest.cells.classes import loosely, name_if_class
 from hedgemeter.ingest.cells.set_text import JOINT, bracketed
 from hedgemeter.ingest.faults import BadCell
 from hedgemeter.ingest.layout import names
-from hedgemeter.ingest.layout.sample import Sample
+from hedgemeter.ingest.layout.sample import SampleRows
 from hedgemeter.ingest.table import Column, is_blank
 
 HEAD = 50
@@ -26,13 +26,13 @@ QUOTING = re.compile(r"""[\[{(](?:['"\])]|np\.)|set\(\)""")
 SCORE = re.compile(r" ?[(:=] ?(0?\.\d+|[\d.]+%)\)?")
 
 
-class Evidence:
+class ColumnFacts:
     """One column of a sample, read in each of the ways that it might be meant."""
 
-    def __init__(self, name: str, sample: Sample) -> None:
+    def __init__(self, name: str, sample: SampleRows) -> None:
         self.name, self.sample, self.known = name, sample, sample.known
         self.column = sample.table[name]
-        filled = [cell for cell in self.column[:HEAD].cells if not is_blank(cell)]
+        self.head = filled = [cell for cell in self.column[:HEAD].cells if not is_blank(cell)]
         self.is_blank = not filled and all(map(is_blank, self.column.cells))
         are_numbers = 2 * np.isfinite(Column(filled).flags()).sum() >= len(filled)
         self.numbers = self.column.flags() if are_numbers else None
@@ -69,12 +69,12 @@ class Evidence:
     @cached_property
     def has_fractions(self) -> bool:
         """Whether the cells hold quantities, of a kind that no class is."""
-        some = [] if self.objects else self.values[self.values % 1 > 0][:20].tolist()
+        some = [] if self.objects else self.values[self.values % 1 > 0][:10].tolist()
         foreign = sum(loosely(str(number)) not in self.sample.loose for number in some)
         many = foreign > min(len(some) / 2, len(self.values) / 10)
         # `0,25` is a number with a decimal comma, though 0 is a class.
-        texts = [c for c in self.column.cells if type(c) is str and "," in c] if many else []
-        parts = [part.strip() in self.known for text in texts[:HEAD] for part in text.split(",")]
+        texts = [cell for cell in self.head if type(cell) is str and "," in cell]
+        parts = [part.strip() in self.known for text in texts for part in text.split(",")]
         return many and not (parts and sum(parts) >= 0.75 * len(parts))
 
     @cached_property
@@ -104,6 +104,11 @@ class Evidence:
     @cached_property
     def coverage(self) -> float:
         return sum(map(tuple.__contains__, self.sets, self.sample.labels)) / len(self.sets)
+
+    @property
+    def has_every_class(self) -> bool:
+        """Whether the cells are numbers or marks, and just those that the labels are."""
+        return self.numbers is not None and set(self.items) == self.known
 
     @property
     def is_typed(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from hedgemeter.ingest import faults, limits
 from hedgemeter.ingest.cells.classes import name_if_class
 from hedgemeter.ingest.layout import names
-from hedgemeter.ingest.layout.evidence import Evidence, correlations
+from hedgemeter.ingest.layout.evidence import ColumnFacts, correlations
 from hedgemeter.ingest.layout.roles import Layout
 from hedgemeter.ingest.table import Table
 from hedgemeter.schemas.datasets import Notice
@@ -32,7 +32,7 @@ def find(layout: Layout) -> None:
             layout.leave_out([seen.name], SCORES if seen.has_fractions else OUTPUT)
         else:
             layout.assign([seen.name], "display")
-            if seen.numbers is not None and set(seen.items) == seen.known and layout.chosen is None:
+            if seen.has_every_class and layout.chosen is None:
                 problem = "uses the classes' values but hardly agrees with the labels"
                 fix = "so it is shown as a feature. If it is a model, say so (`models`)."
                 message = f"{faults.quoted(seen.name)} {problem}, {fix}"
@@ -63,20 +63,22 @@ def admit(layout: Layout, table: Table, first_row: int) -> None:
             layout.special |= {"whole": name} if name == "display" else {}
 
 
-def has_weights(seen: Evidence) -> bool:
+def has_weights(seen: ColumnFacts) -> bool:
     """A patient has a `weight` too, but that takes many values, all well above 1."""
     if seen.numbers is None or not names.mentions_weight(seen.name) or seen.is_blank:
         return False
-    few = len(set(seen.values.tolist())) <= min(len(seen.known), len(seen.values) / 3)
+    few = len(set(seen.values.tolist())) <= min(max(len(seen.known), 5), len(seen.values) / 3)
     is_bare = " " not in names.words(seen.name)
     return names.is_weight(seen.name) or few or (is_bare and bool((seen.values <= 1).any()))
 
 
-def _is_output(layout: Layout, seen: Evidence) -> bool:
+def _is_output(layout: Layout, seen: ColumnFacts) -> bool:
     """Whether it holds a model's scores, or has a class inside an object."""
     name, values, chances = seen.name, seen.values, layout.chances
-    if seen.objects and name != "display":
-        return _has_class_inside(seen)
+    if seen.objects or (seen.has_lists and not seen.vectors):
+        cells: list[Any] = [*seen.objects] or [cell for cell in seen.head if type(cell) is list]
+        found = sum(_has_class_inside(cell, seen.known) for cell in cells)
+        return name != "display" and (2 * found > len(seen.head) or names.is_prediction(name))
     if names.is_prediction(name) or not len(values):
         return names.is_prediction(name)
     if chances is not None and seen.numbers is not None and len(chances) >= ENOUGH_ROWS:
@@ -94,23 +96,19 @@ def _is_output(layout: Layout, seen: Evidence) -> bool:
     return is_plain or names.mentions_logits(name) or bool(is_share and hinted)
 
 
-def _has_class_inside(seen: Evidence) -> bool:
-    def has_class(cell: Any, depth: int = 3) -> bool:
-        if isinstance(cell, dict | list):
-            parts = cell.values() if isinstance(cell, dict) else cell
-            return depth > 0 and any(has_class(part, depth - 1) for part in parts)
-        return isinstance(cell, str) and name_if_class(cell) in seen.known
-
-    def has_prediction(cell: dict[Any, Any]) -> bool:
-        return any(
-            name_if_class(key) in seen.known or names.is_prediction(str(key)) for key in cell
-        )
-
-    cells = seen.objects
-    return 2 * sum(has_class(cell) or has_prediction(cell) for cell in cells) > len(cells)
+def _has_class_inside(cell: Any, known: set[str], depth: int = 3) -> bool:
+    """A number counts only under a key such as `pred` or `class`."""
+    if isinstance(cell, dict) and depth:
+        keys = [*filter(names.is_prediction, map(str, cell)), *cell.keys() & {"class", "label"}]
+        if any(name_if_class(cell.get(key)) in known for key in keys):
+            return True
+        cell = [*cell, *cell.values()]
+    if isinstance(cell, list):
+        return depth > 0 and any(_has_class_inside(part, known, depth - 1) for part in cell)
+    return isinstance(cell, str) and cell.strip() in known
 
 
-def follows_from_sets(layout: Layout, seen: Evidence) -> bool:
+def follows_from_sets(layout: Layout, seen: ColumnFacts) -> bool:
     """Whether a model's sets fix the column, as with their size, or whether they hold the label."""
     counts = np.bincount(codes := seen.column.distinct()[1])
     most = 20 if seen.has_fractions else len(codes) + seen.has_lists
@@ -131,14 +129,13 @@ def follows_from_sets(layout: Layout, seen: Evidence) -> bool:
     return False
 
 
-def _facts(seen: Evidence, cells: list[tuple[str, ...]]) -> list[list[Any]]:
+def _facts(seen: ColumnFacts, cells: list[tuple[str, ...]]) -> list[list[Any]]:
     """What a column might say about each of these sets."""
     sizes, held = [*map(len, cells)], [*map(tuple.__contains__, cells, seen.sample.labels)]
     facts: list[list[Any]] = []
     is_recoded = sizes == [*map(len, seen.sets)] and set(seen.items) != set().union(*cells)
-    if is_recoded and (
-        seen.has_lists or names.mentions_model(seen.name) or names.is_label(seen.name)
-    ):
+    is_named = names.mentions_model(seen.name) or names.is_label(seen.name)
+    if is_recoded and (seen.has_lists or is_named):
         facts.append(cells)
     if not (seen.has_lists or names.is_prediction(seen.name)):
         facts += [sizes, held, list(zip(sizes, held, strict=True))]

@@ -1,5 +1,6 @@
 """The models in a table: each is one column of classes, sets or masks, or is spread over many."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -12,13 +13,13 @@ from hedgemeter.class_names import in_natural_order, is_number
 from hedgemeter.elicitation.data.predictions import Sets
 from hedgemeter.errors import InvalidInput
 from hedgemeter.ingest.cells import sets
-from hedgemeter.ingest.cells.classes import Classes
+from hedgemeter.ingest.cells.classes import ClassIndex
 from hedgemeter.ingest.faults import BadCell, listed, located, quoted
 from hedgemeter.ingest.layout import names
 from hedgemeter.ingest.layout.class_columns import Family
-from hedgemeter.ingest.layout.evidence import Evidence
+from hedgemeter.ingest.layout.evidence import ColumnFacts
 from hedgemeter.ingest.layout.features import follows_from_sets
-from hedgemeter.ingest.layout.roles import OPEN, Layout, Model
+from hedgemeter.ingest.layout.roles import OPEN, Layout, ModelReader
 from hedgemeter.ingest.table import Table
 from hedgemeter.masks import FLAGS
 from hedgemeter.schemas.datasets import Notice
@@ -26,10 +27,11 @@ from hedgemeter.schemas.datasets import Notice
 FEW_ROWS, ENOUGH_ROWS = 10, 30
 LEAST_SKILL = 0.2
 """Cohen's kappa below which a column of numbers is a feature. Fewer rows need more."""
+DASH = re.compile(r"\w ?[-\u2013]")
 ANSWERS = {"true", "false", "yes", "no"}
 
 
-def find(layout: Layout) -> list[Evidence]:
+def find(layout: Layout) -> list[ColumnFacts]:
     """Take the columns that are surely models, and return those that may be."""
     doubtful = []
     # A column such as a set's size is known by the model that it follows from, so that goes first.
@@ -45,7 +47,7 @@ def find(layout: Layout) -> list[Evidence]:
     return doubtful
 
 
-def settle(layout: Layout, doubtful: list[Evidence]) -> None:
+def settle(layout: Layout, doubtful: list[ColumnFacts]) -> None:
     """Decide on columns of single classes, which a feature such as an earlier diagnosis has too."""
     doubtful = [seen for seen in doubtful if not follows_from_sets(layout, seen)]
     sure = list(layout.predicted.values())
@@ -80,11 +82,11 @@ def ask(layout: Layout, columns: list[str], problem: str) -> None:
         layout.questions.append((columns, problem))
 
 
-def _sureness(seen: Evidence) -> tuple[float, ...]:
+def _sureness(seen: ColumnFacts) -> tuple[float, ...]:
     return seen.has_lists, names.is_prediction(seen.name), seen.known_share, seen.coverage
 
 
-def _is_model(seen: Evidence) -> bool | None:
+def _is_model(seen: ColumnFacts) -> bool | None:
     """None if it holds classes, but might be a feature."""
     name, items, share, most = seen.name, seen.items, seen.known_share, 2 * len(seen.known) + 10
     named = names.mentions_model(name) and not names.mentions_score(name)
@@ -99,7 +101,11 @@ def _is_model(seen: Evidence) -> bool | None:
         return False
     if seen.has_lists or (max(seen.sizes) > 1 and share >= 0.5):
         indices = all(item.isdecimal() and int(item) <= len(seen.known) for item in items)
-        return indices or share >= 0.5 or (share > 0 and len(items) <= most)
+        # Few rows show few of the classes.
+        is_small = len(seen.sets) < ENOUGH_ROWS
+        if indices or max(share, seen.coverage) >= 0.5 or (share and is_small):
+            return True
+        return None if (share or len(seen.sets) < FEW_ROWS) and len(items) <= most else False
     if seen.coverage == 1:
         return True  # Unless a later row differs, the checks report it as a copy of the label.
     # Counts, folds and coded features look like numbered classes, so these need more proof.
@@ -112,18 +118,18 @@ def _is_model(seen: Evidence) -> bool | None:
     return (named or None) if share >= 0.1 else False
 
 
-def _is_within(seen: Evidence, cells: list[tuple[str, ...]]) -> bool:
+def _is_within(seen: ColumnFacts, cells: list[tuple[str, ...]]) -> bool:
     """Whether a column's class is in every set of a model that does not just list them all."""
     pairs = [({*own}, {*cell}) for own, cell in zip(seen.sets, cells, strict=True) if cell]
     narrow = sum(len(cell) < len(seen.known) for _, cell in pairs)
     return 2 * narrow >= len(cells) and all(own <= cell for own, cell in pairs)
 
 
-def _add(layout: Layout, columns: Sequence[str], make: Callable[[Classes], Model]) -> None:
+def _add(layout: Layout, columns: Sequence[str], make: Callable[[ClassIndex], ModelReader]) -> None:
     """Take a model, unless the caller has chosen others. It is never displayed either way."""
     layout.assign(columns, OPEN)
     with suppress(InvalidInput, BadCell):  # The reading proper reports faults, by row.
-        model = make(scratch := Classes(layout.classes.declared, layout.sample.known))
+        model = make(scratch := ClassIndex(layout.classes.declared, layout.sample.known))
         for name, found in zip(model.names, model.read(layout.sample.table), strict=True):
             members = map(scratch.names.__getitem__, found.members.tolist())
             layout.predicted[name] = [tuple(islice(members, size)) for size in found.sizes]
@@ -135,7 +141,7 @@ def _add(layout: Layout, columns: Sequence[str], make: Callable[[Classes], Model
         layout.assign(columns, "model")
 
 
-def _of_column(layout: Layout, seen: Evidence, classes: Classes) -> Model:
+def _of_column(layout: Layout, seen: ColumnFacts, classes: ClassIndex) -> ModelReader:
     column, declared = seen.name, names.declared_model(seen.name)
     if column.startswith("masks.") or (seen.is_mask and not declared):
         return _of_masks(seen, layout.hints.levels or layout.sample.table.levels, classes)
@@ -150,16 +156,17 @@ def _of_column(layout: Layout, seen: Evidence, classes: Classes) -> Model:
     if is_ranking and not (layout.is_chosen(column) or names.mentions_model(column)):
         problem = f"{quoted(column)} is a ranking of every class, not a set."
         raise InvalidInput(f"{problem} Keep the first few, or add a list of scores.", column)
-    if not declared and (order := _order_of_range(seen, layout.is_chosen(column))):
-        return Model([column], [column], lambda t: [sets.read_ranges(t[column], classes, order)])
-    return Model([declared or column], [column], lambda t: [sets.read_sets(t[column], classes)])
+    order = _order_of_range(seen, layout.is_chosen(column))
+    read = partial(sets.read_ranges, order=order) if order else sets.read_sets
+    return ModelReader([declared or column], [column], lambda table: [read(table[column], classes)])
 
 
-def _order_of_range(seen: Evidence, chosen: bool) -> Sequence[str]:
+def _order_of_range(seen: ColumnFacts, chosen: bool) -> Sequence[str]:
     """The classes in order, if a cell such as `[2, 4]` or `2-4` gives the two ends of its set."""
     named, every = names.mentions_range(seen.name), {*seen.known, *seen.items}
-    is_typed = max(seen.sizes) == 2 and not seen.has_lists and "|" not in str(seen.column.cells)
-    if not (seen.sizes == {2} or is_typed) or seen.objects or len(every) < 3:
+    has_dashes = any(type(cell) is str and DASH.search(cell) for cell in seen.head)
+    are_pairs = max(seen.sizes) == 2 and (named or has_dashes or 1 not in seen.sizes)
+    if not are_pairs or seen.objects or len(every) < 3:
         return ()
     order = in_natural_order(every) if all(map(is_number, every)) else seen.sample.order
     if named and not order:
@@ -170,7 +177,7 @@ def _order_of_range(seen: Evidence, chosen: bool) -> Sequence[str]:
     low, high, true = np.array([[places.get(name, -1) for name in row] for row in rows]).T
     if not all(map(places.__contains__, seen.items)) or (low > high).any():
         return ()
-    if named or (low == high).mean() > 0.05:
+    if (named and (high - low > 1).any()) or (low == high).mean() > 0.05:
         return order
     # A class inside a range is about as likely as an end. One between a pair is far less so.
     inside = ((low < true) & (true < high)).sum() / max((high - low - 1).sum(), 1)
@@ -181,7 +188,7 @@ def _order_of_range(seen: Evidence, chosen: bool) -> Sequence[str]:
     return ()
 
 
-def _of_masks(seen: Evidence, levels: Sequence[float], classes: Classes) -> Model:
+def _of_masks(seen: ColumnFacts, levels: Sequence[float], classes: ClassIndex) -> ModelReader:
     with located(name := seen.name, 1):
         first = sets.numbers_in(seen.column.first())
     indices = classes.by_position(name, len(first), seen.known)
@@ -192,14 +199,15 @@ def _of_masks(seen: Evidence, levels: Sequence[float], classes: Classes) -> Mode
     levels = levels if len(levels) == max(depth, 1) else ()
     model, ends = names.declared_model(name) or name, [f"_{x * 100:g}" for x in levels if depth]
     titles = [model + end for end in ends if depth > 1 or not model.endswith(end)] or [model]
-    return Model(titles, [name], lambda t: sets.read_masks(t[name], indices, depth), True, levels)
+    read = partial(sets.read_masks, indices=indices, levels=depth)
+    return ModelReader(titles, [name], lambda table: read(table[name]), True, levels)
 
 
 def add_flags(layout: Layout, family: Family) -> None:
     """Take a mask that has a column for each class."""
     columns, known = list(family.classes), layout.sample.known
 
-    def make(classes: Classes) -> Model:
+    def make(classes: ClassIndex) -> ModelReader:
         indices = family.indices(classes, known, complete=False)
         ends = {family.classes[columns[0]], family.classes[columns[-1]]} - known
         if ends and not (family.affix or classes.declared or min(ends).isdecimal()):
@@ -209,7 +217,7 @@ def add_flags(layout: Layout, family: Family) -> None:
         def read(table: Table) -> list[Sets]:
             return [sets.from_flags(np.column_stack([table[c].flags() for c in columns]), indices)]
 
-        return Model([family.title], columns, read, is_mask=True)
+        return ModelReader([family.title], columns, read, is_mask=True)
 
     _add(layout, columns, make)
 
@@ -217,9 +225,8 @@ def add_flags(layout: Layout, family: Family) -> None:
 def add_ranks(layout: Layout, columns: Sequence[str]) -> None:
     title = columns[0] if names.is_index(columns[1]) else names.without_rank(columns[0]) or "sets"
 
-    def make(classes: Classes) -> Model:
-        known = layout.sample.known
-        return Model([title], columns, lambda t: [sets.read_ranked(t, columns, classes, known)])
+    def make(classes: ClassIndex) -> ModelReader:
+        return ModelReader([title], columns, lambda t: [sets.read_ranked(t, columns, classes)])
 
     _add(layout, columns, make)
 

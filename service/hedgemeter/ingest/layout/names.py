@@ -58,7 +58,7 @@ mentions_probability, mentions_logits = has(_PROBABILITY), has("logits?")
 mentions_p_values = has("p ?val(ue)?s?")
 mentions_score = has(_PROBABILITY, "logits?|p ?val(ue)?s?|^p|scores?|conf|confidence|credibility")
 mentions_weight = has("weights?|wts?|wgt|^w$|ipw")
-is_weight = _is("(sample|sampling|case|instance|row|class|importance|survey) weights?|ipw")
+is_weight = _is("(sample|sampling|case|instance|row|class|importance|survey) (weights?|wts?)|ipw")
 
 
 def without_rank(name: str) -> str:

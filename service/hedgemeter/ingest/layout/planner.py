@@ -7,9 +7,9 @@ from hedgemeter.ingest import faults, limits
 from hedgemeter.ingest.cells.classes import name_if_class, name_in
 from hedgemeter.ingest.faults import listed, quoted
 from hedgemeter.ingest.layout import class_columns, features, models, names, scores
-from hedgemeter.ingest.layout.evidence import Evidence
+from hedgemeter.ingest.layout.evidence import ColumnFacts
 from hedgemeter.ingest.layout.roles import Layout
-from hedgemeter.ingest.layout.sample import Sample, find_labels, is_twin
+from hedgemeter.ingest.layout.sample import SampleRows, find_labels, is_twin
 from hedgemeter.ingest.table import Table
 
 COPY = "A copy of the label is no model."
@@ -21,7 +21,7 @@ def plan(layout: Layout, table: Table, whole_file: Callable[[], Iterable[Table]]
     sample = _take_sample(layout, table)
     layout.sample = sample.across(whole_file()) if whole_file and sample.is_sorted() else sample
     layout.classes.known = layout.sample.known
-    layout.evidence = {name: Evidence(name, layout.sample) for name in table.columns}
+    layout.evidence = {name: ColumnFacts(name, layout.sample) for name in table.columns}
     _find_id(layout, table)
     for seen in map(layout.evidence.__getitem__, _unclaimed(layout, table)):
         if features.has_weights(seen):
@@ -61,13 +61,13 @@ def _follow_hints(layout: Layout, table: Table) -> None:
         layout.chosen = list(filter(names.declared_model, _unclaimed(layout, table))) or None
 
 
-def _take_sample(layout: Layout, table: Table) -> Sample:
+def _take_sample(layout: Layout, table: Table) -> SampleRows:
     rows, unclaimed = table.thinned(), _unclaimed(layout, table)
     labels = layout.having("label") or find_labels(rows, unclaimed)
-    samples = [Sample(rows, n, table[n].distinct()[0], layout.classes.names) for n in labels]
+    samples = [SampleRows(rows, n, table[n].distinct()[0], layout.classes.names) for n in labels]
     others = [name for name in table.columns if name not in labels and labels[1:]]
     # Of a label and its twin, the models speak the classes of one.
-    sample = max(samples, key=lambda s: sum(Evidence(name, s).coverage for name in others))
+    sample = max(samples, key=lambda s: sum(ColumnFacts(name, s).coverage for name in others))
     layout.label, layout.roles[sample.label] = sample.label, "label"
     with faults.located(sample.label, 1):
         name_in(table[sample.label].first())
@@ -83,7 +83,7 @@ def _find_id(layout: Layout, table: Table) -> None:
         layout.assign([*filter(names.is_id, free), *unique][:1], "id")
 
 
-def _find_ranks(layout: Layout) -> Iterable[scores.Scores]:
+def _find_ranks(layout: Layout) -> Iterable[scores.ScoreColumns]:
     """Take the sets that have a column for each place. With a score for each, they are scores."""
     for columns in models.find_ranks(layout):
         layout.patterns |= dict.fromkeys(columns, columns)
@@ -93,7 +93,7 @@ def _find_ranks(layout: Layout) -> Iterable[scores.Scores]:
             models.add_ranks(layout, columns)
 
 
-def _find_class_columns(layout: Layout) -> Iterable[scores.Scores]:
+def _find_class_columns(layout: Layout) -> Iterable[scores.ScoreColumns]:
     """Take the masks that have a column for each class, and give the scores that do."""
     for family, kind in class_columns.find(layout):
         columns, glob = list(family.classes), f"{family.prefix}*{family.suffix}"
@@ -106,7 +106,7 @@ def _find_class_columns(layout: Layout) -> Iterable[scores.Scores]:
         elif kind == "label":
             layout.leave_out(columns, COPY)
         elif kind != "features":
-            yield scores.set_aside(layout, scores.Scores(columns, kind, family))
+            yield scores.set_aside(layout, scores.ScoreColumns(columns, kind, family))
 
 
 def _check_models(layout: Layout) -> None:

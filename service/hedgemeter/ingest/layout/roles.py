@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from hedgemeter.elicitation.data.predictions import Floats, Sets
 from hedgemeter.errors import InvalidInput
-from hedgemeter.ingest.cells.classes import Classes
+from hedgemeter.ingest.cells.classes import ClassIndex
 from hedgemeter.ingest.faults import as_list, listed
 from hedgemeter.ingest.hints import Hints
-from hedgemeter.ingest.layout.evidence import Evidence
-from hedgemeter.ingest.layout.sample import Sample
+from hedgemeter.ingest.layout.evidence import ColumnFacts
+from hedgemeter.ingest.layout.sample import SampleRows
 from hedgemeter.ingest.table import Table
 from hedgemeter.schemas.datasets import Notice
 
@@ -20,7 +20,7 @@ OPEN = "open"
 MOST_NAMED = 50
 
 
-class Model(NamedTuple):
+class ModelReader(NamedTuple):
     """How to read a model or, from a mask with several confidence levels, one for each."""
 
     names: Sequence[str]
@@ -33,18 +33,18 @@ class Model(NamedTuple):
 class Layout:
     """Filled in step by step by the planner. After a refusal, it holds what was found by then."""
 
-    sample: Sample
-    classes: Classes
+    sample: SampleRows
+    classes: ClassIndex
 
     def __init__(self, hints: Hints) -> None:
         self.hints, self.label = hints, ""
         self.roles: dict[str, str] = {}
-        self.evidence: dict[str, Evidence] = {}
+        self.evidence: dict[str, ColumnFacts] = {}
         self.patterns: dict[str, Sequence[str]] = {}
         """For a column that has its role together with others, how a parameter names them all."""
         self.chosen: list[str] | None = None
         """The only models, if the caller has named some or put some under `predictions`."""
-        self.models: list[Model] = []
+        self.models: list[ModelReader] = []
         self.predicted: dict[str, list[tuple[str, ...]]] = {}
         """The sample's sets under each model, chosen or not, and its likeliest classes."""
         self.probabilities: Callable[[Table], Floats] | None = None
@@ -59,7 +59,7 @@ class Layout:
         self.notices: list[Notice] = []
         self._reasons: dict[str, str] = {}
 
-    def free(self) -> list[Evidence]:
+    def free(self) -> list[ColumnFacts]:
         """The columns that have no role yet."""
         return [seen for name, seen in self.evidence.items() if name not in self.roles]
 

@@ -14,7 +14,7 @@ from hedgemeter.ingest.layout import names
 from hedgemeter.ingest.table import Column, Table
 
 
-class Sample:
+class SampleRows:
     """Some rows, the classes that are `known` from all rows seen, and any that come in `order`."""
 
     def __init__(self, rows: Table, label: str, known: Iterable[Any], order: Sequence[str]) -> None:
@@ -33,7 +33,7 @@ class Sample:
                     return True
         return False
 
-    def across(self, tables: Iterable[Table]) -> "Sample":
+    def across(self, tables: Iterable[Table]) -> "SampleRows":
         """A sample of about this size from the whole of a file."""
         kept: dict[str, list[Any]] = {name: [] for name in self.table.columns}
         known, seen, step = set(self.known), 0, 1
@@ -48,7 +48,7 @@ class Sample:
             seen += table.size
         columns = {name: Column(cells) for name, cells in kept.items()}
         rows = replace(self.table, columns=columns, size=len(kept[self.label]))
-        return Sample(rows, self.label, known, self.order)
+        return SampleRows(rows, self.label, known, self.order)
 
 
 def find_labels(table: Table, columns: Collection[str]) -> list[str]:

@@ -16,34 +16,35 @@ from hedgemeter.ingest.cells import probabilities as cells
 from hedgemeter.ingest.faults import BadCell, as_list, listed, quoted
 from hedgemeter.ingest.layout import names
 from hedgemeter.ingest.layout.class_columns import Family, between, readings
-from hedgemeter.ingest.layout.evidence import HEAD, Evidence, correlations
+from hedgemeter.ingest.layout.evidence import HEAD, ColumnFacts, correlations
 from hedgemeter.ingest.layout.features import SCORES
 from hedgemeter.ingest.layout.roles import Layout
 from hedgemeter.ingest.table import Column, Table
 from hedgemeter.schemas.datasets import Notice
 
+Kind = Literal["probability", "logit", "scores"]
 Reader = Callable[[Table], Floats]
 
 
-class Scores(NamedTuple):
+class ScoreColumns(NamedTuple):
     """A score for each class, or for the likeliest few."""
 
     columns: Sequence[str]
-    kind: Literal["probability", "logit", "scores"]
+    kind: Kind
     family: Family | None = None
     """Set if there is a column for each class."""
     beside: Sequence[str] = ()
     """The columns that say which classes the scores are for, if others do."""
 
 
-def set_aside(layout: Layout, scores: Scores) -> Scores:
+def set_aside(layout: Layout, scores: ScoreColumns) -> ScoreColumns:
     """Keep scores from being taken for a model or shown, whether or not they are used."""
     every = [*scores.columns, *scores.beside]
     layout.leave_out([name for name in every if name not in layout.roles], SCORES)
     return scores
 
 
-def beside_ranks(layout: Layout, ranks: list[str]) -> Scores | None:
+def beside_ranks(layout: Layout, ranks: list[str]) -> ScoreColumns | None:
     """A ranking such as `top_1, score_1, top_2, score_2`, in which the scores fall."""
     if layout.is_chosen(ranks[0]) or layout.evidence[ranks[-1]].sizes != {1}:
         return None
@@ -55,11 +56,11 @@ def beside_ranks(layout: Layout, ranks: list[str]) -> Scores | None:
         table = np.column_stack([layout.evidence[name].column.numbers() for name in columns])
         if (np.diff(table) <= 0).all() and layout.roles.get(columns[0]) != "ignored":
             layout.patterns |= dict.fromkeys(columns, columns)
-            return set_aside(layout, Scores(columns, "probability", beside=ranks))
+            return set_aside(layout, ScoreColumns(columns, "probability", beside=ranks))
     return None
 
 
-def in_cells(layout: Layout) -> Iterator[Scores]:
+def in_cells(layout: Layout) -> Iterator[ScoreColumns]:
     """The columns whose cells each hold a row's scores."""
     named = [layout.evidence[n] for n in [*layout.having("probability"), *layout.having("logit")]]
     lists = [s for s in [*layout.free(), *named] if s.has_lists or s.vectors]
@@ -82,11 +83,12 @@ def in_cells(layout: Layout) -> Iterator[Scores]:
             beside = beside[:1] if is_ranking or seen in named else []
             is_listed = (seen.objects or beside) and (sums <= 1 + TOLERANCE).all()
             meant = called or summing.mean() >= 0.5 or is_listed
-            kind = "logit" if names.mentions_logits(name) else "probability" if meant else "scores"
-            yield set_aside(layout, Scores([name], kind, beside=beside))  # type: ignore[arg-type]
+            kind: Kind = "probability" if meant else "scores"
+            kind = "logit" if names.mentions_logits(name) else kind
+            yield set_aside(layout, ScoreColumns([name], kind, beside=beside))
 
 
-def _go_together(classes: Evidence, scores: Evidence) -> bool:
+def _go_together(classes: ColumnFacts, scores: ColumnFacts) -> bool:
     """Whether a column lists the classes of another's scores: by falling score, or in one order."""
     if not scores.vectors or scores.objects or classes.objects or classes.known_share < 0.5:
         return False
@@ -97,7 +99,7 @@ def _go_together(classes: Evidence, scores: Evidence) -> bool:
     return fits and (is_falling or is_fixed or len({*heads}) > 1)
 
 
-def choose(layout: Layout, found: list[Scores]) -> None:
+def choose(layout: Layout, found: list[ScoreColumns]) -> None:
     """Use the scores that the caller has named, or else the only ones that are probabilities."""
     if named := layout.having("logit") or layout.having("probability"):
         _use(layout, _named(layout, named, found))
@@ -120,20 +122,22 @@ def choose(layout: Layout, found: list[Scores]) -> None:
             _use(layout, spare[0])
 
 
-def _spare(layout: Layout, found: list[Scores], single: list[Scores]) -> Iterator[Scores]:
+def _spare(
+    layout: Layout, found: list[ScoreColumns], single: list[ScoreColumns]
+) -> Iterator[ScoreColumns]:
     """Logits, and the scores behind a file's only model, which alone would leave no choice."""
     yield from (each for each in found if each.kind == "logit")
     if len(layout.models) == 1:
         seen = layout.evidence[layout.models[0].columns[0]]
         if seen.objects and seen.sizes == {1} and ((seen.values > 0) & (seen.values < 1)).any():
-            yield Scores([seen.name], "probability")
+            yield ScoreColumns([seen.name], "probability")
         for each in single if seen.sizes == {1} else ():
             rising = np.argsort(layout.evidence[each.columns[0]].column.numbers())
             if np.count_nonzero(np.diff(seen.column.distinct()[1][rising])) == 1:
                 yield each
 
 
-def _single(layout: Layout) -> Iterator[Scores]:
+def _single(layout: Layout) -> Iterator[ScoreColumns]:
     """Columns that may hold the score of one of two classes."""
     for seen in layout.free() if len(layout.sample.known) == 2 else ():
         name, values = seen.name, seen.values
@@ -142,16 +146,18 @@ def _single(layout: Layout) -> Iterator[Scores]:
         # A confidence in the predicted class is never below a half.
         if hinted and seen.numbers is not None and seen.has_fractions and values.min() < 0.5:
             if names.mentions_logits(name):
-                yield Scores([name], "logit")
+                yield ScoreColumns([name], "logit")
             elif values.min() >= 0 and values.max() <= 1 + TOLERANCE:
-                yield Scores([name], "scores" if names.mentions_p_values(name) else "probability")
+                yield ScoreColumns(
+                    [name], "scores" if names.mentions_p_values(name) else "probability"
+                )
             elif not layout.models:
-                yield Scores([name], "scores")
+                yield ScoreColumns([name], "scores")
 
 
-def _named(layout: Layout, columns: list[str], found: list[Scores]) -> Scores:
+def _named(layout: Layout, columns: list[str], found: list[ScoreColumns]) -> ScoreColumns:
     """The scores in the columns that the caller has named."""
-    kind: Literal["logit", "probability"] = "logit" if layout.hints.logits else "probability"
+    kind: Kind = "logit" if layout.hints.logits else "probability"
     known, seen = layout.sample.known, layout.evidence[columns[0]]
     patterns = layout.hints.logits or layout.hints.probabilities or ()
     layout.patterns |= dict.fromkeys(columns if columns[1:] else (), patterns)
@@ -159,12 +165,12 @@ def _named(layout: Layout, columns: list[str], found: list[Scores]) -> Scores:
         return same[0]._replace(kind=kind)
     if len(columns) == 1:
         if seen.numbers is None or (len(known) == 2 and (seen.values < 0.5).any()):
-            return Scores(columns, kind)
+            return ScoreColumns(columns, kind)
         # It is a confidence, most likely in the model that stands nearest before it.
         order = list(layout.evidence)
         tops = [name for name in layout.having("model") if layout.evidence[name].sizes == {1}]
         tops.sort(key=lambda name: (order.index(seen.name) - order.index(name)) % len(order))
-        return Scores(columns, kind, beside=tops[:1] if kind == "probability" else ())
+        return ScoreColumns(columns, kind, beside=tops[:1] if kind == "probability" else ())
     given = (
         between(*affixes, columns, known) for affixes in (patterns[0].partition("*")[::2], ("", ""))
     )
@@ -174,12 +180,12 @@ def _named(layout: Layout, columns: list[str], found: list[Scores]) -> Scores:
         problem = f"{listed(columns)} name no class, so each may be one model's probability of a"
         fix = f"class. Only one model's can be used: choose it (`probabilities={columns[0]}`)."
         raise InvalidInput(f"{problem} {fix}", "probabilities")
-    return Scores(columns, kind, family)
+    return ScoreColumns(columns, kind, family)
 
 
-def _use(layout: Layout, scores: Scores) -> None:
+def _use(layout: Layout, scores: ScoreColumns) -> None:
     """Make the reader of checked probabilities. The sample shows which scale the scores are on."""
-    columns, naming = scores.columns, layout.naming(scores.columns)
+    columns = scores.columns
     values = np.concatenate([layout.evidence[name].values for name in columns])
     if scores.kind == "scores" and names.mentions_p_values(columns[0]):
         fix = "Send the sets at your significance level instead: `p_values > 0.1` is a mask."
@@ -189,40 +195,38 @@ def _use(layout: Layout, scores: Scores) -> None:
         raise InvalidInput(f"The values of {listed(columns)} {problem}.", "logits")
     are_logs = scores.kind == "logit" or 20 * (values < -TOLERANCE).sum() > len(values)
     read = _reader(layout, scores, -np.inf if are_logs else 0.0)
+    lists_classes = bool(scores.beside or layout.evidence[columns[0]].objects)
     convert: Callable[[Floats], Floats] = softmax if scores.kind == "logit" else np.asarray
     is_cut, advice = False, " Or do without these columns (`probabilities=`)."
-    lists_classes = bool(scores.beside or layout.evidence[columns[0]].objects)
-    with suppress(BadCell):
+    with suppress(BadCell):  # The reading proper reports it, by row.
         layout.classes.indices(Column(sorted(layout.sample.known) if lists_classes else []))
-        table = read(layout.sample.table)
-        table = np.exp(table.clip(max=1)) if are_logs else table
+        sample = read(layout.sample.table)
+        table = np.exp(sample.clip(max=1)) if are_logs else sample
         short, leaves_out = ~sums_to_one(table), (table == 0).any(axis=1).mean() >= 0.5
         is_cut = leaves_out and (lists_classes or short.mean() > 0.1)
-        if are_logs and is_cut and (table.sum(axis=1) <= 1 + TOLERANCE).all():
-            convert = np.exp  # Softmax would hand the rest to the few classes that are listed.
-        elif are_logs and not short.any():
-            convert = softmax
+        fits = are_logs and (table.sum(axis=1) <= 1 + TOLERANCE).all()
+        if fits and (is_cut or lists_classes or not short.any()):
+            convert = cells.from_logarithms if is_cut else softmax
+        _note_sample(layout, cells.checked(convert(sample), is_cut), columns if is_cut else ())
     if are_logs and convert is np.asarray:
-        advice = f" If they are logits, mark them so (`logits={naming}`)."
-
-    def read_checked(table: Table) -> Floats:
-        return cells.checked(convert(read(table)), is_cut, advice)
-
-    layout.probabilities, layout.from_logits = read_checked, convert is softmax
+        advice = f" If they are logits, mark them so (`logits={layout.naming(columns)}`)."
+    layout.probabilities = lambda table: cells.checked(convert(read(table)), is_cut, advice)
+    layout.from_logits = convert is softmax
     used = [name for name in (*columns, *scores.beside) if layout.roles[name] != "model"]
     layout.assign(used, "probability" if convert is np.asarray else "logit")
-    with suppress(BadCell):  # The reading proper reports it, by row.
-        layout.chances = chances = read_checked(layout.sample.table)
-        classes = layout.classes.names
-        ties = 1e-9 * (np.array(layout.sample.labels)[:, None] == classes[: chances.shape[1]])
-        layout.predicted["probabilities"] = [(classes[i],) for i in (chances + ties).argmax(axis=1)]
-        if is_cut and (rest := 1 - chances.sum(axis=1).mean()) > TOLERANCE:
-            message = f"{listed(columns)} gives only the likeliest classes. On average {rest:.0%}"
-            rule = "of a row's probability is unassigned, and the other classes share it."
-            layout.notices.append(Notice("truncated", f"{message} {rule}"))
 
 
-def _reader(layout: Layout, scores: Scores, missing: float) -> Reader:
+def _note_sample(layout: Layout, chances: Floats, truncated: Sequence[str]) -> None:
+    layout.chances, classes = chances, layout.classes.names
+    ties = 1e-9 * (np.array(layout.sample.labels)[:, None] == classes)
+    layout.predicted["probabilities"] = [(classes[at],) for at in (chances + ties).argmax(axis=1)]
+    if truncated and (rest := 1 - chances.sum(axis=1).mean()) > TOLERANCE:
+        message = f"{listed(truncated)} gives only the likeliest classes. On average {rest:.0%}"
+        rule = "of a row's probability is unassigned, and the other classes share it."
+        layout.notices.append(Notice("truncated", f"{message} {rule}"))
+
+
+def _reader(layout: Layout, scores: ScoreColumns, missing: float) -> Reader:
     """What reads the scores into a column for each class. A class left out gets `missing`."""
     columns, beside, classes = scores.columns, scores.beside, layout.classes
     seen = layout.evidence[name := columns[0]]
@@ -246,7 +250,7 @@ def _reader(layout: Layout, scores: Scores, missing: float) -> Reader:
     )
 
 
-def _two_classes(seen: Evidence, declared: Sequence[str] | None) -> list[str]:
+def _two_classes(seen: ColumnFacts, declared: Sequence[str] | None) -> list[str]:
     """The classes, ending with the one whose score a single column holds."""
     pair = list(declared or in_natural_order(seen.known))
     if len(pair) != 2:

@@ -76,16 +76,14 @@ def test_few_rows_get_only_a_temperature_and_more_doubt():
     assert few.doubt > 0.1 > 0.01 > many.doubt
 
 
-def test_a_rows_own_label_has_little_say_in_its_probabilities():
-    """With labels that are pure noise, only rows that helped to fit can seem predictable."""
-    labels, given = classified(400, 100, 1)[0], classified(400, 100, 2, tilt=40)[1]
-    sample = sample_of(names(100), labels, given)
-
-    def loss(table):
-        return -np.log(table[np.arange(400), sample.labels]).mean()
-
-    assert loss(sample.probabilities) > np.log(100) - 0.01
-    assert loss(sample.probabilities) > loss(sample.calibration(sample.raw))
+def test_a_folds_own_labels_have_next_to_no_say_in_its_probabilities():
+    """They only choose the family, and the point from which the fold's fit starts."""
+    labels, given, _ = classified(1000, 20, tilt=6, sharpness=1.5)
+    folds = np.arange(1000) % FOLDS
+    spoilt = np.where((folds == 0) & (labels < 3), 19, labels)
+    before, after = (calibrate(given, each, np.ones(1000), folds) for each in (labels, spoilt))
+    on_all = np.abs(before[0](given) - after[0](given)).mean()
+    assert np.abs(before[1][0](given) - after[1][0](given)).mean() < on_all / 5
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_numbered_classes_and_limits_reach_the_rule(api, answer):
     labels = 10 * np.unique(names, return_inverse=True)[1] + 5
     classifier.fit(features[:300], labels[:300])
     limits = {"order": classifier.classes_, "max_set_size": 2, "allow_empty": False}
-    limits |= {"prevalence": dict(zip(classifier.classes_, [0.4, 0.3, 0.2, 0.1], strict=True))}
+    limits |= {"prevalence": pd.Series([0.4, 0.3, 0.2, 0.1], classifier.classes_)}
     study = api.sweep(classifier, features[300:], labels[300:], **limits, **QUICKLY)
     options = study.status().options
     assert (options.order, options.prevalence["35"], options.seed) == (
@@ -82,6 +82,8 @@ def test_scores_stand_in_for_a_classifier(api, answer, kind):
         scores, stated["logits"] = classifier.decision_function(features)[:, ::-1], True
     elif kind == "a frame":
         scores, stated = pd.DataFrame(scores, columns=backwards), {}
+        with pytest.raises(InvalidInput, match="by position"):
+            api.sweep(scores, labels=labels, classes=classifier.classes_)
     else:
         with pytest.raises(InvalidInput, match="classes="):
             api.sweep(scores, labels=labels)
@@ -142,6 +144,16 @@ def test_later_answers_do_not_change_what_was_adopted(api, answer, tmp_path):
     assert (
         Rule.load(tmp_path / "rule.json").predict_sets(classifier.predict_proba(features)) == chosen
     )
+
+
+def test_an_adopted_conformal_method_stays_the_predictor(api, answer):
+    options = {"seed": 1, "models": ["precise", "lac_95"]}
+    study = api.sweep(*plain(), **QUICKLY | {"options": options})
+    answer(study, person(0.03))
+    study.adopt()
+    for name in ("late 1", "late 2"):
+        take_part(api, study, name, PRECISE)
+    assert (study.result().model, study.predictor().name) == ("precise", "lac_95")
 
 
 def take_part(api, study, name, who):

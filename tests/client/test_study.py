@@ -112,6 +112,18 @@ def test_models_that_differ_in_new_ways_get_a_follow_up(study, answer, arrays):
     assert member.respondent_url.startswith(URL)
 
 
+def test_deleting_takes_the_uploads_that_checks_kept(api, study, answer, arrays):
+    labels, models = arrays
+    answer(study, WARY)
+    study.check(
+        labels, {"old": models["precise"], "new": models["wary"]}, incumbent="old", adopt=True
+    )
+    assert [each.model for each in study.decisions()] == ["new"]
+    assert len(list(api.list_datasets())) == 2
+    study.delete()
+    assert not list(api.list_datasets())
+
+
 def test_deleting_spares_a_data_set_that_is_in_use(api, study):
     other = api.resume(api.open_study(study.dataset_id).id)
     study.delete()

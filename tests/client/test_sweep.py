@@ -5,6 +5,7 @@ import pickle
 import pickletools
 import sys
 import threading
+from functools import partial
 from itertools import product
 
 import joblib
@@ -365,6 +366,16 @@ def test_bad_input_gets_advice_and_stores_nothing(api, monkeypatch):
     monkeypatch.setattr(run, "EXTRA", ["not_installed"])
     with pytest.raises(Misconfigured, match="pip install not_installed"):
         api.sweep(classifier, features, labels, methods=["lac"])
+
+
+def test_a_sweep_that_an_earlier_release_kept_still_gives_predictors(api, study):
+    classifier, features, _ = plain()
+    steps = [partial(np.argmax, axis=1), partial(np.take, np.eye(4, dtype=bool), axis=0)]
+    kept = {"classifier": classifier, "seed": 0, "rules": {"precise": ("precise", None, steps)}}
+    (path := api.data_dir / "sweeps" / f"{study.dataset_id}.pickle").parent.mkdir(parents=True)
+    path.write_bytes(pickle.dumps(kept))
+    sets = study.predictor("precise").predict(features)
+    assert sets == classifier.predict(features)[:, None].tolist()
 
 
 def test_a_predictor_that_is_not_there(api, study):

@@ -273,7 +273,9 @@ def _rows(matrix: np.ndarray) -> Array:
 
 def _sets(mask: np.ndarray, classes: list[str]) -> Array:
     """A mask as lists of classes, whose size does not grow with the number of classes."""
-    rows, members = np.divmod(np.flatnonzero(mask), mask.shape[1])
+    cells = np.flatnonzero(mask)
+    rows = cells // mask.shape[1]
+    members = cells - rows * mask.shape[1]  # Several times as fast as `%`.
     items = pa.DictionaryArray.from_arrays(members.astype(np.int32), pa.array(classes, pa.string()))
     return lists_of(items, np.bincount(rows, minlength=len(mask)))
 

@@ -167,6 +167,9 @@ def _setup_apart(arguments: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         without_none({name: arguments.pop(name, None) for name in kind.__annotations__})
         for kind in (StudySetup, Limits)
     )
+    for name in limits.keys() & {"prevalence", "min_class_coverage"}:
+        if hasattr(limits[name], "to_dict"):  # As from pandas' `value_counts`.
+            limits[name] = limits[name].to_dict()
     if limits:
         given = setup.get("options", {})
         given = msgspec.to_builtins(given) if isinstance(given, msgspec.Struct) else given

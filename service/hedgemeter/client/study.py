@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from hedgemeter.client.sweep.predictor import Predictor
 
 DEPLOYED = "deployed"
+CHECK_NAME = "Checked by study {}"
+"""By this name, a study finds the uploads that its checks kept."""
 USUAL_IN_A_SWEEP = ("large_sets", "many_empty_sets")
 """The warnings that a low or a high level earns, through no mistake of the caller's."""
 SHORTEST_POLL_SECONDS = 0.1
@@ -239,7 +241,8 @@ class Study:
         sets = {DEPLOYED: swept.sets_of(deployed)} | swept.predictions
         details = swept.details | {"quiet": USUAL_IN_A_SWEEP}
         with self._judging(swept.labels, sets, DEPLOYED, adopt, **details) as result:
-            swept.candidates.save(self.client.sweep_path(result.dataset_id))
+            if result.follow_up_advised or (adopt and result.switch):
+                swept.candidates.save(self.client.sweep_path(result.dataset_id))
             if not result.switch:
                 return result, deployed
             if result.model != TAILORED:
@@ -259,11 +262,12 @@ class Study:
 
         If it has follow-ups, say whether they go too.
         """
-        later = map(self.client.get_study_summary, self.status().follow_ups)
-        dataset_ids = [each.dataset_id for each in later]
-        dataset_ids += [self.dataset_id, *(each.dataset_id for each in self.decisions())]
+        later = self.status().follow_ups if with_follow_ups else []
+        dataset_ids = {self.client.get_study_summary(id).dataset_id for id in later}
+        checks = {CHECK_NAME.format(id) for id in [self.id, *later]}
+        dataset_ids |= {each.id for each in self.client.list_datasets() if each.name in checks}
         self.client.delete_study(self.id, with_follow_ups=with_follow_ups)
-        for dataset_id in set(dataset_ids):
+        for dataset_id in {self.dataset_id, *dataset_ids}:
             self.client.discard(dataset_id)
 
     @contextmanager
@@ -272,7 +276,8 @@ class Study:
     ) -> Iterator[ReadableAdvice]:
         """The advice on an upload, which is there at least until the block ends."""
         self.result()  # If nobody counts, that is said before a long upload.
-        with self.client.uploaded(labels, predictions, **details) as dataset_id:
+        name = CHECK_NAME.format(self.id)
+        with self.client.uploaded(labels, predictions, name=name, **details) as dataset_id:
             judged = {"dataset_id": dataset_id, "incumbent": incumbent}
             yield (result := self.client.get_study_recommendation(self.id, **judged))
             if adopt and result.switch:

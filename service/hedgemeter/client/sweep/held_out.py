@@ -54,7 +54,9 @@ class HeldOut:
             check_lengths({"labels": coded, field: matrix.values})
             _check_scores(matrix.values, field)
             classes = class_order(classes, {field: matrix}, coded)
-            scores = in_order(field, matrix, classes)
+            if (scores := in_order(field, matrix, classes)) is not matrix.values:
+                fix = "Predictors take scores by position, so give the two in one order."
+                raise InvalidInput(f"The columns are not in the order of `classes`. {fix}", field)
         if len(scores) < 2:
             raise InvalidInput("There is only one row. Hold out more.", "features")
         has_ids = index is not None and index.nlevels == 1 and index.is_unique

@@ -95,16 +95,11 @@ class Sweep:
         return deployed.predict(self._features)
 
     def _calibrate(self, pairs: list[tuple[str, float]], progress: bool) -> None:
-        from hedgemeter.client.sweep.conformal import (
-            METHODS,
-            CalibrationRows,
-            NotApplicable,
-            chained,
-        )
+        from hedgemeter.client.sweep import conformal
 
         candidates, rules = self.candidates, self.candidates.rules
         probabilities, columns = self._held_out.probabilities, self._held_out.columns
-        rows = CalibrationRows(
+        rows = conformal.CalibrationRows(
             probabilities[self._calibrating], columns[self._calibrating], candidates.seed
         )
         compared = probabilities[self.rows]
@@ -124,14 +119,14 @@ class Sweep:
             for method, level in pairs:
                 name = level_name(method, level)
                 try:
-                    steps = METHODS[method](rows, level)
-                    mask = np.concatenate(list(map(chained(steps), blocks)))
+                    steps = conformal.METHODS[method](rows, level)
+                    mask = np.concatenate(list(map(conformal.chained(steps), blocks)))
                     if mask.all():
-                        raise NotApplicable("Every set holds every class.")
+                        raise conformal.NotApplicable("Every set holds every class.")
                     for twin in (n for n, sets in self.sets.items() if np.array_equal(mask, sets)):
-                        raise NotApplicable(f"Its sets are those of {twin}.")
+                        raise conformal.NotApplicable(f"Its sets are those of {twin}.")
                     rules[name], self.sets[name] = (method, level, steps), mask
-                except NotApplicable as reason:
+                except conformal.NotApplicable as reason:
                     self.left_out[name] = str(reason)
                 bar.update()
 

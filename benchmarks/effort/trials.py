@@ -154,7 +154,10 @@ def counts_clicker(path, clicker, number, goal, tuning=TUNED):
 
 
 def _has_one_drawback_a_side(trade):
-    faults = [{(rows.label, rows[side]) for rows in trade if rows[side][:2] != (1, True)} for side in (2, 3)]
+    faults = [
+        {(rows.label, rows[side]) for rows in trade if rows[side][:2] != (1, True)}
+        for side in (2, 3)
+    ]
     return all(len(each) == 1 for each in faults)
 
 
@@ -171,6 +174,8 @@ def _of_rates(trial, values, rates):
     truths = [(usual if rate.label is None else misses[rate.label]) / pairs[0] for rate in stated]
     named = {rate.label for rate in stated}
     return {
-        "rates": [rate.low <= truth <= rate.high for rate, truth in zip(stated, truths, strict=True)],
+        "rates": [
+            rate.low <= truth <= rate.high for rate, truth in zip(stated, truths, strict=True)
+        ],
         "named": [label in named for label in np.flatnonzero(misses >= 5 * usual)],
     }

@@ -4,12 +4,12 @@ from random import Random
 
 import numpy as np
 import pytest
+from hedgemeter.elicitation.flexible.frame import Frame, interpolation
+from hedgemeter.elicitation.flexible.prior.people import Prior
 
 from benchmarks import people
 from hedgemeter.elicitation.costs import Costs, StatedCosts
 from hedgemeter.elicitation.flexible import posterior, replies
-from hedgemeter.elicitation.flexible.frame import Frame, interpolation
-from hedgemeter.elicitation.flexible.prior.people import Prior
 from hedgemeter.elicitation.paper.utility import EVERY_THETA, Interval
 from hedgemeter.elicitation.questions import Cell, Evidence, Rows
 

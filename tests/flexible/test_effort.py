@@ -5,7 +5,6 @@ other paths from the same seeds.
 """
 
 import pytest
-
 from benchmarks.effort.flexible_studies import (
     BASELINES,
     CHOOSE,
@@ -15,6 +14,7 @@ from benchmarks.effort.flexible_studies import (
     counted,
     overall,
 )
+
 from benchmarks.effort.simulation import Effort, hedgemeter, simulate
 from benchmarks.people import CLICKERS, KINDS
 from benchmarks.respondents import ERRING

@@ -3,10 +3,10 @@ from itertools import pairwise
 from random import Random
 
 import pytest
+from hedgemeter.elicitation.flexible.trust import Trust
 
 from benchmarks.people import KINDS, Clicker, Person
 from benchmarks.respondents import utility
-from hedgemeter.elicitation.flexible.trust import Trust
 from hedgemeter.elicitation.questions import Batch, Cell, Gap, Rows, mirrored
 from tests.flexible.support import begun, finished, shown
 

@@ -49,7 +49,11 @@ def check_facts(options: Options, dataset: Dataset) -> None:
 
 
 def plan(
-    options: Options, dataset: Dataset | None, answers: Sequence[Answer], progressed: float = 0, tuning: Tuning = TUNED
+    options: Options,
+    dataset: Dataset | None,
+    answers: Sequence[Answer],
+    progressed: float = 0,
+    tuning: Tuning = TUNED,
 ) -> State:
     """The state that these answers lead to. Its progress is no less than `progressed`."""
     # The id and all chance follow from the seed and the choices, so replicas agree on both, and

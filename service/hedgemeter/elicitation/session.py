@@ -14,14 +14,25 @@ from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.flexible.step import revised
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.planning import begin, plan, progress
-from hedgemeter.elicitation.questions import Answer, Cell, Choice, Concerns, Correction, Evidence, Question, RateKind, Rows, evidence_of
+from hedgemeter.elicitation.questions import (
+    Answer,
+    Cell,
+    Choice,
+    Concerns,
+    Correction,
+    Evidence,
+    Question,
+    RateKind,
+    Rows,
+    evidence_of,
+)
 from hedgemeter.elicitation.state import State
 from hedgemeter.elicitation.stated import distinct_classes
 from hedgemeter.errors import Conflict, InvalidInput
 
 MAX_UNDOS = 100
 MAX_REVISIONS = 50
-"""Of concerns and rates. With the above, this bounds what one respondent can make the store hold."""
+"""Of concerns and rates. These two bound what one respondent can make the store hold."""
 UNDOS_MARK = "-u"
 MAX_CARRIED = 60
 """How many of a person's latest answers a follow-up starts from."""
@@ -174,7 +185,9 @@ class Session:
         if (concerns := Concerns(tuple(grave), tuple(alarms))) == self.concerns:
             return None
         if self.steps:
-            raise Conflict("Concerns come before the first answer. To state them, undo the answers.")
+            raise Conflict(
+                "Concerns come before the first answer. To state them, undo the answers."
+            )
         state = plan(replace(self.options, concerns=concerns), dataset, [])
         return Concerned(at, concerns, _after_undos(state, len(self._undone)))
 
@@ -186,7 +199,7 @@ class Session:
         estimate: float | None,
         at: datetime,
     ) -> Corrected | None:
-        """The event that sets a rate or, with no estimate, withdraws it. None if nothing changes."""
+        """The event that sets a rate, or withdraws it if there is no estimate. None for no change."""
         dataset = self._revisable(dataset, "no rates to correct")
         class_indices([] if label is None else [label], dataset.classes, "label")
         if kind != "miss" and (label is None) != (kind == "empty"):

@@ -8,7 +8,6 @@ from hedgemeter.elicitation.questions import Question, RateKind
 from hedgemeter.schemas.common import Status as Status
 
 
-
 class Range(NamedTuple):
     """A median, between the 5th and 95th percentiles."""
 

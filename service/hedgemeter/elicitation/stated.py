@@ -114,7 +114,7 @@ def group_numbers(
 
 
 def shares(
-    prevalence: Mapping[str, float] | None, classes: Sequence[Hashable], class_counts: Ints
+    prevalence: Mapping[str, float] | None, classes: Sequence[Hashable], class_counts: Ints | Floats
 ) -> Floats | None:
     """(K,) The share of each class in production. A class that is left out does not occur."""
     if prevalence is None:
@@ -132,7 +132,7 @@ def shares(
             "Leave it out of prevalence, or upload rows of it.",
             "prevalence",
         )
-    return values / values.sum()
+    return np.asarray(values / values.sum())
 
 
 def distinct_classes(names: Sequence[str], classes: Sequence[Hashable], field: str) -> list[int]:
@@ -187,8 +187,8 @@ def points(stated: wire.CostParts, part: str) -> dict[int, float]:
 def curve(stated: wire.CostParts, part: str, classes: int) -> Floats:
     """(K + 1,) `handling` or `harm`: linear between the stated sizes, and level past the last."""
     of_one_class = float(part == "harm")
-    known = sorted({0: of_one_class, 1: of_one_class, **points(stated, part)}.items())
-    return np.asarray(np.interp(np.arange(classes + 1), *zip(*known, strict=True)))
+    known = {0: of_one_class, 1: of_one_class} | points(stated, part)
+    return np.interp(np.arange(classes + 1), list(known), list(known.values()))
 
 
 def _rounded(values: Floats) -> Floats:

@@ -14,13 +14,10 @@ from random import Random
 import numpy as np
 
 from hedgemeter.elicitation.data.predictions import Floats, Ints
-from hedgemeter.elicitation.flexible import response
-from hedgemeter.elicitation.flexible.loss import Loss
-from hedgemeter.elicitation.flexible.outcomes import Outcome, Outcomes, as_sets
-from hedgemeter.elicitation.flexible.posterior import Posterior
+from hedgemeter.elicitation.flexible import rates, response
+from hedgemeter.elicitation.flexible.inference import Inference
+from hedgemeter.elicitation.flexible.outcomes import USUAL_PAIRS, Outcome, as_sets
 from hedgemeter.elicitation.flexible.response import UNNOTICED, Sides
-from hedgemeter.elicitation.flexible.stopping import Trust
-from hedgemeter.elicitation.flexible.tuning import Tuning
 from hedgemeter.elicitation.questions import RIGHT, Answer, Batch, Gap, Rows, Trade, mirrored
 
 MOST_CASES = 40
@@ -34,66 +31,91 @@ EASY_PAIRS = 6
 LIKE_THE_LAST = 0.85
 
 
-def regret_targets(loss: Loss, tuning: Tuning) -> Floats:
-    """(D, T) Targets of total variance 1, whose value would tell which candidate is best."""
+def next_batch(now: Inference, random: Random) -> Batch | None:
+    """None if no new question can be made."""
+    proposed = now.outcomes.propose(now.tuning.outcomes, now.loss.sizes, now.generator)
+    best = _Search(now, proposed).best() if len(proposed) > 1 else None
+    if best is None:
+        return None
+    sides, forecast = best
+    seen = {example for batch, _ in now.answers for example in batch.examples}
+    examples: list[int] = []
+    for outcome, count in sides:
+        found = now.outcomes.cases(outcome, count + len(examples), seen, random)
+        examples += [each for each in found if each not in examples][:count]
+    trade, (a, b, close) = _trade(sides), forecast.astype(float).round(4).tolist()
+    batch = Batch(Gap.of_trade(trade), None, tuple(examples), None, trade, (a, b, close))
+    return now.trust.placed(batch, random)
+
+
+def _targets(now: Inference) -> Floats:
+    """(D, T) What is worth knowing of each draw. Each block's total variance is its weight."""
+    tuning, draws, loss = now.tuning, now.posterior.costs, now.loss
     felt = np.log1p(loss.regrets / tuning.regret_scale)
-    usual = felt @ loss.plausibility.astype(np.float32)
-    contrasts = (felt - usual[:, None]) * np.sqrt(loss.plausibility, dtype=np.float32)
-    # The leader's own regret brings out a rare and grave mistake, as after a slip.
-    exposure = loss.regrets[:, [loss.leader]].clip(max=1)
-    return np.hstack([weighted(contrasts, 1), weighted(exposure, tuning.exposure_weight)])
+    contrasts = (felt - (felt @ loss.plausibility)[:, None]) * np.sqrt(loss.plausibility)
+    choice_weight = 0.25 if now.sure else 1
+    log_misses = np.log(draws.miss + 1e-6)
+    pair = now.outcomes.mean_pair(draws, USUAL_PAIRS)
+    doubtful = np.argsort(-log_misses.var(axis=0))[:4]
+    log_rates = np.log([rates.rate(draws, "miss", each, pair) for each in [None, *doubtful]]).T
+    blocks = [
+        (contrasts, choice_weight),
+        # The choice's own excess brings out a rare and grave mistake, as after a slip.
+        (loss.excess.clip(max=1)[:, None], choice_weight * tuning.exposure_weight),
+        (log_rates, tuning.rate_weight),
+    ]
+    if now.measuring:
+        above = now.thetas[:, None] > np.quantile(now.thetas, BALANCED_AT)
+        # θ can be no sharper than the classes and the person's noise are known to be.
+        hindrances = log_misses.std(axis=1) > 0.01, now.posterior.habits.noise < tuning.noises[0]
+        blocks.append((above / (above.std(axis=0) + 0.1), tuning.theta_weight))
+        blocks.append((np.column_stack(hindrances), tuning.hindrance_weight))
+    scaled = [
+        (block - block.mean(axis=0)) * math.sqrt(weight / (block.var(axis=0).sum() + 1e-5))
+        for block, weight in blocks
+    ]
+    return np.hstack(scaled, dtype=np.float32)
 
 
-def weighted(targets: Floats, weight: float) -> Floats:
-    """(D, T) The targets, centred, and scaled to this total variance."""
-    centred = (targets - targets.mean(axis=0)).astype(np.float32)
-    return np.asarray(centred * math.sqrt(weight / (centred.var(axis=0).sum() + 1e-5)))
+class _Search:
+    """Scores the trades between J outcomes."""
 
+    def __init__(self, now: Inference, proposed: Sequence[Outcome]) -> None:
+        self._now, self._proposed, self._targets = now, proposed, _targets(now)
+        self._ratios, self._logs = _simple_ratios(min(now.options.max_batch_size, MOST_CASES))
+        # Fine ratios take more cases, and θ needs them.
+        tuning = now.tuning
+        self._row_effort = tuning.measuring_row_effort if now.measuring else tuning.row_effort
 
-class Acquisition:
-    def __init__(
-        self, posterior: Posterior, outcomes: Outcomes, targets: Floats, max_cases: int, tuning: Tuning
-    ) -> None:
-        self._posterior, self._outcomes, self._targets = posterior, outcomes, targets
-        self._ratios, self._logs = _simple_ratios(min(max_cases, MOST_CASES))
-        self._tuning = tuning
-
-    def best(
-        self,
-        proposed: Sequence[Outcome],
-        answers: Sequence[Answer],
-        trust: Trust,
-        trust_weight: float,
-        random: Random,
-    ) -> Batch | None:
-        """None if no new question can be made."""
-        if len(proposed) < 2:
-            return None
-        costs = self._posterior.costs.of_sets(*as_sets(proposed)).T.astype(np.float32)
-        shared = self._outcomes.shared_cases(proposed)
-        available = shared.diagonal()
-        reading = np.array([_reading(each) for each in proposed]) * self._tuning.name_effort
-        logs = np.log(costs + UNNOTICED)
-        pairs, cases = self._at_ratios(self._screened(logs, available, reading), logs, shared)
+    def best(self) -> tuple[list[tuple[Outcome, int]], Floats] | None:
+        """Each side's outcome with its number of cases, and the chance of each reply."""
+        now, proposed = self._now, self._proposed
+        costs = now.posterior.costs.of_sets(*as_sets(proposed)).T.astype(np.float32)
+        logs, shared = np.log(costs + UNNOTICED), now.outcomes.shared_cases(proposed)
+        reading = np.array([_reading(each) for each in proposed]) * now.tuning.name_effort
+        pairs = self._screened(logs, shared.diagonal(), reading)
+        pairs, cases = self._at_ratios(pairs, logs, shared)
 
         counts = cases.astype(np.float32)[..., None]
         lists = counts * np.array([each.is_right_list for each in proposed])[pairs, None]
-        chances = response.chances(Sides(costs[pairs] * counts, counts, lists), self._posterior.habits)
+        chances = response.chances(
+            Sides(costs[pairs] * counts, counts, lists), now.posterior.habits
+        )
         forecasts = chances.mean(axis=2)
         shifts = chances @ self._targets / len(self._targets)
         gains = ((shifts**2).sum(axis=2) / forecasts).sum(axis=0)
-        gains += trust_weight * trust.gains(forecasts)
-        effort = 1 + self._tuning.row_effort * cases.sum(axis=0) + reading[pairs].sum(axis=0)
-        scores = gains / effort
+        urgency = (len(now.answers) + 3) * (3 if now.sure and not now.measuring else 1)
+        gains += now.tuning.trust_weight * urgency * now.trust.gains(forecasts)
+        scores = gains / (1 + self._row_effort * cases.sum(axis=0) + reading[pairs].sum(axis=0))
 
         best, best_score = None, 0.0
         for number in np.argsort(-scores).tolist():
             if scores[number] <= best_score:
                 break
             sides = [(proposed[pairs[n, number]], cases.item(n, number)) for n in (0, 1)]
-            if (score := scores[number] * _novelty(_trade(sides), answers)) > best_score:
+            if (score := scores[number] * _novelty(_trade(sides), now.answers)) > best_score:
                 best, best_score = (sides, forecasts[:, number]), score
-        return best and self._batch(*best, answers, random)
+        return best
 
     def _screened(self, logs: Floats, available: Ints, reading: Floats) -> Ints:
         """(2, P) The pairs of outcomes whose ratio of costs best predicts the targets."""
@@ -105,13 +127,13 @@ class Acquisition:
         # So many cases of the second outcome are as bad as one of the first.
         needed = middle[:, None] - middle
         beyond = needed - np.minimum(np.log(available), self._logs[-1])
-        reach = np.exp(-np.maximum(beyond, 0) ** 2 / (variance + SCREENING_NOISE**2))
-        effort = 1 + self._tuning.row_effort * np.exp(needed.clip(max=3)) + reading[:, None] + reading
+        reach = np.exp(-(np.maximum(beyond, 0) ** 2) / (variance + SCREENING_NOISE**2))
+        effort = 1 + self._row_effort * np.exp(needed.clip(max=3)) + reading[:, None] + reading
         usable = (needed > 0) | ((needed == 0) & np.tri(len(logs), k=-1, dtype=bool))
         scores = np.where(usable, explained * reach / effort, -1)
         # Trades that anybody would answer alike show whether the person pays attention.
         ease = np.where(usable, np.minimum(available[:, None], 4) / (variance + 1) / effort, -1)
-        best = [np.argsort(-scores, axis=None)[: self._tuning.pairs]]
+        best = [np.argsort(-scores, axis=None)[: self._now.tuning.pairs]]
         best.append(np.argsort(-ease * (needed > 0.5), axis=None)[:EASY_PAIRS])
         chosen = np.unique(np.concatenate(best))
         return np.array(np.unravel_index(chosen[usable.ravel()[chosen]], scores.shape))
@@ -124,28 +146,14 @@ class Acquisition:
         possible = (m <= first) & (n <= second - np.minimum(m, shared[*pairs, None]))
         balances = np.sort(logs[pairs[1]] - logs[pairs[0]], axis=1)
         wanted = balances[:, (BALANCED_AT * balances.shape[1]).astype(int)]
-        wanted = np.hstack([wanted, wanted[:, [3]] + 0.12, wanted[:, [3]] - 0.12, 0 * wanted[:, :1]])
-        wanted = np.hstack([wanted, wanted[:, [6]] + 0.6, wanted[:, [0]] - 0.6])
+        # Also the median's neighbours, one case against one, and trades too lopsided to get wrong.
+        low, median, high = wanted[:, [0, 3, -1]].T
+        others = median - 0.12, median + 0.12, 0 * median, low - 0.6, high + 0.6
+        wanted = np.column_stack([wanted, *others])
         distances = np.abs(wanted[..., None] - self._logs) + 99 * ~possible[:, None]
         nearest = distances.argmin(axis=2) + len(self._logs) * np.arange(len(wanted))[:, None]
         pair, ratio = np.divmod(np.unique(nearest[possible.take(nearest)]), len(self._logs))
         return pairs[:, pair], self._ratios[:, ratio]
-
-    def _batch(
-        self,
-        sides: list[tuple[Outcome, int]],
-        forecast: Floats,
-        answers: Sequence[Answer],
-        random: Random,
-    ) -> Batch:
-        seen = {example for batch, _ in answers for example in batch.examples}
-        examples: list[int] = []
-        for outcome, count in sides:
-            found = self._outcomes.cases(outcome, count + len(examples), seen, random)
-            examples += [each for each in found if each not in examples][:count]
-        trade = _trade(sides)
-        a, b, close = (round(chance, 4) for chance in forecast.tolist())
-        return Batch(Gap.of_trade(trade), None, tuple(examples), None, trade, (a, b, close))
 
 
 def _trade(sides: list[tuple[Outcome, int]]) -> Trade:

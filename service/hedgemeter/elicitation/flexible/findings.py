@@ -1,6 +1,5 @@
 """A posterior in few enough numbers to keep with every answer, and the costs that it stands for."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -8,22 +7,34 @@ from typing import Literal
 import numpy as np
 
 from hedgemeter.elicitation import stated
-from hedgemeter.elicitation.costs import Costs, Grouping, Triage
+from hedgemeter.elicitation.costs import Costs, class_indices
 from hedgemeter.elicitation.data.predictions import Floats, Ints
-from hedgemeter.elicitation.flexible.prior import interpolation
-from hedgemeter.elicitation.flexible.rates import ranges
+from hedgemeter.elicitation.flexible import rates
+from hedgemeter.elicitation.flexible.inference import Inference
+from hedgemeter.elicitation.flexible.loss import of_menu
+from hedgemeter.elicitation.flexible.outcomes import USUAL_PAIRS
+from hedgemeter.elicitation.flexible.packing import pack, unpack
+from hedgemeter.elicitation.flexible.prior import FEW_CLASSES, interpolation
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.beliefs import CREDIBILITY
 from hedgemeter.elicitation.paper.noise import CELL, THETAS
-from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN, Interval
-from hedgemeter.elicitation.questions import Evidence
-from hedgemeter.elicitation.state import Findings, MissEstimate, PackedDraws, SizeEstimate, State
+from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN
+from hedgemeter.elicitation.questions import Evidence, Question
+from hedgemeter.elicitation.state import (
+    Findings,
+    MissEstimate,
+    PackedDraws,
+    SizeEstimate,
+    State,
+    Status,
+)
 from hedgemeter.schemas import costs as wire
 
 KEPT_DRAWS = 48
-PACKED = np.dtype("<f4")
+MENU_DRAWS = 128
 DENSITY_BINS = 40
-NEARLY_FREE = 2.95
+NOTABLE_CLASSES, NOTABLE_SIZES = 4, 3
+"""How many a state lists while the session goes on."""
 SLIGHT_ALARM = 0.05
 """As a share of a pair's handling. A lesser estimate is the trace of a few unlikely draws."""
 
@@ -76,80 +87,104 @@ def percentile(
     return wire.Costs(miss=misses | known.miss, sizes=sizes)
 
 
-def pack(draws: Costs, labels: Ints, sizes: Ints, classes: Sequence[str]) -> PackedDraws:
-    """The classes other than `labels` share their mean. A table of confusions has them all."""
-    if draws.confusion is not None:
-        labels = np.arange(len(classes))
-    others = ~np.isin(np.arange(len(classes)), labels)
-
-    def by_class(values: Floats) -> Floats:
-        rest = values[:, others] if others.any() else values
-        return np.hstack([values[:, labels], rest.mean(axis=1, keepdims=True)])
-
-    def packed(*parts: Floats) -> bytes:
-        return np.column_stack(parts).astype(PACKED).tobytes()
-
-    return PackedDraws(
-        tuple(classes[label] for label in labels),
-        tuple(sizes.tolist()),
-        packed(by_class(draws.miss), draws.handling[:, sizes], draws.harm[:, sizes]),
-        packed(by_class(draws.alarms)) if draws.alarms.any() else b"",
-        packed(*draws.grouping[1:]) if draws.grouping else b"",
-        b"" if draws.confusion is None else draws.confusion.astype(PACKED).tobytes(),
-        draws.triage.acts.tobytes() if draws.triage else b"",
+def state_of(now: Inference, status: Status, question: Question | None, progress: float) -> State:
+    median = round(float(np.median(now.thetas)), 4)
+    counts, _ = np.histogram(now.thetas, DENSITY_BINS, (THETA_MIN, THETA_MAX))
+    return State(
+        status,
+        len(now.answers),
+        now.interval,
+        min(max(median, now.interval.beta), now.interval.gamma),
+        now.intersection,
+        question,
+        now.trust.trusted,
+        progress,
+        bytes(np.rint(counts * 255 / counts.max()).astype(np.uint8)),
+        _findings(now, ended=question is None),
     )
 
 
-def unpack(packed: PackedDraws, options: Options, classes: Sequence[str]) -> Costs:
-    named, points = len(packed.classes), len(packed.sizes)
-    values = np.frombuffer(packed.values, PACKED).reshape(-1, named + 1 + 2 * points)
-    column_of = {name: column for column, name in enumerate(packed.classes)}
-    columns = np.array([column_of.get(name, named) for name in classes])
-    known = options.costs or wire.CostParts()
-
-    def table(part: bytes) -> Floats:
-        return np.frombuffer(part, PACKED).reshape(len(values), -1)
-
-    def by_class(part: Floats, stated_part: dict[str, float] | None) -> Floats:
-        if not stated_part:
-            return part[:, columns]
-        fixed = np.array([stated_part.get(name, np.nan) for name in classes], dtype=PACKED)
-        return np.where(np.isnan(fixed), part[:, columns], fixed)
-
-    weights = interpolation(np.arange(len(classes) + 1), np.array(packed.sizes)).T
-    handling, harm = values[:, -2 * points : -points] @ weights, values[:, -points:] @ weights
-    costs = Costs(by_class(values, known.miss), handling, harm)
-    if packed.alarms:
-        costs = replace(costs, alarm=by_class(table(packed.alarms), known.alarm))
-    if packed.grouping:
-        groups = stated.group_numbers(known.groups or options.groups, classes)
-        assert groups is not None
-        costs = replace(costs, grouping=Grouping(groups, *table(packed.grouping).T))
-    if packed.confusion:
-        confusion = table(packed.confusion).reshape(-1, named, named)
-        costs = replace(costs, confusion=confusion[:, columns[:, None], columns])
-    if any(packed.acts):
-        gravity = stated.gravity(known.order or options.order, classes)
-        assert gravity is not None
-        costs = replace(costs, triage=Triage(gravity, np.frombuffer(packed.acts, bool)))
-    return costs
+def theta_probabilities(state: State) -> Floats:
+    """The probability of each of `THETAS`, from a state's coarse density."""
+    heights = np.frombuffer(state.density, np.uint8).repeat(len(THETAS) // len(state.density))
+    inside = np.abs(THETAS - state.interval.midpoint) <= state.interval.width / 2 + 0.6 * CELL
+    within, beyond = heights * inside, heights * ~inside
+    # A wide bin spills over the interval's ends, but it is known how little lies beyond them.
+    spilt = min(beyond.sum() / heights.sum(), 1 - CREDIBILITY)
+    return np.asarray(within * (1 - spilt) / within.sum() + beyond * spilt / max(beyond.sum(), 1))
 
 
-def tidied(estimate: Costs) -> Costs:
-    """An estimate without the slight alarms that any mean over a posterior has."""
-    slight = estimate.alarms < SLIGHT_ALARM * estimate.handling[2]
-    return replace(estimate, alarm=np.where(slight, 0, estimate.alarms))
+def _findings(now: Inference, ended: bool) -> Findings:
+    options, classes, sizes = now.options, now.dataset.classes, now.posterior.sizes
+    draws, labels = now.posterior.costs, _classes_met(now)
+    if not options.costs:
+        draws = draws.scaled(1 / draws.ordinary_miss)
+    misses = _miss_estimates(draws, labels, now.evidence)
+    by_size = _size_estimates(draws, sizes, now.evidence, options.costs or wire.CostParts())
+    menu = None if now.tailored else now.loss
+    if now.tailored and now.models and ended:
+        menu = of_menu(now.dataset, now.models, now.outcomes.prevalence, draws[:MENU_DRAWS])
+    excess = np.empty(0) if menu is None else menu.regrets.mean(axis=0)
+    if not now.tailored:
+        excess[excess.argmin()] = now.risk.expected
+    findings = Findings(
+        leader=now.models[excess.argmin()] if menu else -1,
+        settled=now.risk.settled and now.trust.trusted,
+        confidence=round(now.risk.confidence, 3),
+        contenders=tuple(now.models) if menu else (),
+        excess=tuple(excess.astype(float).round(4).tolist()),
+        clipped=now.clipped,
+        misses=tuple(misses if ended else misses[:NOTABLE_CLASSES]),
+        sizes=tuple(sorted(by_size if ended else by_size[:NOTABLE_SIZES])),
+        regret=rates.ranges((now.loss.excess * now.loss.least)[None])[0].high,
+        estimate=_packed_estimate(now, labels),
+        tailored_excess=round(now.risk.expected, 4) if now.tailored else None,
+    )
+    if not ended:
+        return findings
+    # Evenly along the excess, so that so few draws still agree with all on how good the choice is.
+    order = np.lexsort((now.thetas, now.loss.excess))
+    kept = order[(np.arange(KEPT_DRAWS) * 2 + 1) * len(order) // (2 * KEPT_DRAWS)]
+    pair = now.outcomes.mean_pair(draws, USUAL_PAIRS)
+    found = rates.rates(draws, pair, now.evidence, rates.corrected(options, classes))
+    return replace(findings, rates=found, draws=pack(draws[kept], labels, sizes, classes))
 
 
-def miss_estimates(draws: Costs, labels: Ints, evidence: Sequence[Evidence]) -> list[MissEstimate]:
+def _classes_met(now: Inference) -> Ints:
+    """The classes that may differ from the rest: all of a few, or those that the person met."""
+    options, classes = now.options, now.dataset.classes
+    if len(classes) <= FEW_CLASSES:
+        return np.arange(len(classes))
+    ticked = [name for names in options.concerns or () for name in names]
+    met = {*class_indices(ticked, classes, "concerns")}
+    met |= {label for _, label in rates.corrected(options, classes) if label is not None}
+    for trade, _ in now.evidence:
+        for _, label, a, b in trade:
+            met |= {label or 0, *a.named[:2], *b.named[:2]}
+    return np.array(sorted(met), dtype=np.intp)
+
+
+def _packed_estimate(now: Inference, labels: Ints) -> PackedDraws:
+    estimate, classes, sizes = now.loss.estimate, now.dataset.classes, now.posterior.sizes
+    is_slight = estimate.alarms < SLIGHT_ALARM * estimate.handling[2]
+    estimate = replace(estimate, alarm=np.where(is_slight, 0, estimate.alarms))
+    packed = pack(estimate[None], labels, sizes, classes)
+    if now.options.costs:
+        return packed
+    # Only once the unmet classes share their mean is it known which miss is the ordinary one.
+    shared = unpack(packed, now.options, classes)
+    return pack(shared.scaled(1 / shared.ordinary_miss), labels, sizes, classes)
+
+
+def _miss_estimates(draws: Costs, labels: Ints, evidence: Sequence[Evidence]) -> list[MissEstimate]:
     """The gravest first, of those that answers were about."""
     missed = {r.label for trade, _ in evidence for r in trade if not (r.a.held and r.b.held)}
-    spans = zip(labels.tolist(), ranges(draws.miss.T[labels]), strict=True)
+    spans = zip(labels.tolist(), rates.ranges(draws.miss.T[labels]), strict=True)
     estimates = [MissEstimate(label, miss, label in missed) for label, miss in spans]
     return sorted(estimates, key=lambda each: (not each.touched, -each.miss.estimate))
 
 
-def size_estimates(
+def _size_estimates(
     draws: Costs, sizes: Ints, evidence: Sequence[Evidence], known: wire.CostParts
 ) -> list[SizeEstimate]:
     """The pair first, then those that answers were about."""
@@ -162,37 +197,10 @@ def size_estimates(
     estimates = map(
         SizeEstimate,
         sizes.tolist(),
-        ranges(draws.handling.T[sizes]),
-        ranges(draws.harm.T[sizes]),
+        rates.ranges(draws.handling.T[sizes]),
+        rates.ranges(draws.harm.T[sizes]),
         touched("handling", [cell.size for cell in cells]),
         touched("harm", [cell.size for cell in cells if not cell.held]),
     )
     listed = [each for each in estimates if each.size != 1]
     return sorted(listed, key=lambda each: (each.size != 2, not each.handling_touched))
-
-
-def credible_interval(thetas: Floats, start: Interval) -> Interval:
-    """The shortest interval that holds 95% of the draws."""
-    ordered, inside = np.sort(thetas), int(CREDIBILITY * len(thetas))
-    first = int((ordered[inside:] - ordered[:-inside]).argmin())
-    # Outwards to hundredths, but not for the last digits of a float32.
-    beta = math.floor(ordered[first] * 100 + 1e-3) / 100
-    gamma = math.ceil(ordered[first + inside] * 100 - 1e-3) / 100
-    # The prior has nobody to whom a pair is quite free, and no trade could tell them from the next.
-    gamma = THETA_MAX if gamma >= NEARLY_FREE else gamma
-    return Interval(*np.clip([beta, gamma], *start).tolist())
-
-
-def density(thetas: Floats) -> bytes:
-    counts, _ = np.histogram(thetas, DENSITY_BINS, (THETA_MIN, THETA_MAX))
-    return bytes(np.rint(counts * 255 / counts.max()).astype(np.uint8))
-
-
-def theta_probabilities(state: State) -> Floats:
-    """The probability of each of `THETAS`, from a state's coarse density."""
-    heights = np.frombuffer(state.density, np.uint8).repeat(len(THETAS) // len(state.density))
-    inside = np.abs(THETAS - state.interval.midpoint) <= state.interval.width / 2 + 0.6 * CELL
-    within, beyond = heights * inside, heights * ~inside
-    # A wide bin spills over the interval's ends, but it is known how little lies beyond them.
-    spilt = min(beyond.sum() / heights.sum(), 1 - CREDIBILITY)
-    return np.asarray(within * (1 - spilt) / within.sum() + beyond * spilt / max(beyond.sum(), 1))

@@ -38,15 +38,11 @@ class Loss(NamedTuple):
     sizes: Floats
     """How often the plausible candidates give each size of set."""
 
-    @property
-    def leader(self) -> int:
-        return int(self.regrets.mean(axis=0).argmin())
-
 
 def of_menu(
     dataset: Dataset, models: Sequence[int], prevalence: Floats | None, draws: Costs
 ) -> Loss:
-    """The loss of choosing among uploaded models."""
+    """The loss of choosing the uploaded model of least expected excess."""
     assert dataset.cells
     regrets, least = _regrets(dataset.mean_costs(draws, models, prevalence))
     plausibility = np.bincount(regrets.argmin(axis=1), minlength=len(models)) / len(regrets)

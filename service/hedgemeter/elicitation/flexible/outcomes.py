@@ -15,9 +15,10 @@ import numpy as np
 from hedgemeter.elicitation import stated
 from hedgemeter.elicitation.costs import Costs, LabelledSets, class_indices
 from hedgemeter.elicitation.data.dataset import Dataset
-from hedgemeter.elicitation.data.predictions import Floats, Ints, Sets
+from hedgemeter.elicitation.data.predictions import Bools, Floats, Ints, Sets
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.questions import Cell
+from hedgemeter.schemas.costs import CostParts
 
 SHOWN_SIZES = np.array([0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 13, 20])
 USUAL_PAIRS = 24
@@ -63,7 +64,8 @@ class Outcomes:
 
     def __init__(self, options: Options, dataset: Dataset) -> None:
         assert dataset.cells
-        classes, known = dataset.classes, options.costs
+        assert dataset.example_labels is not None
+        classes, known = dataset.classes, options.costs or CostParts()
         self._options, self._dataset = options, dataset
         self.prevalence = stated.shares(options.prevalence, classes, dataset.cells.class_counts)
         self._example_labels = dataset.example_labels
@@ -72,9 +74,9 @@ class Outcomes:
         self._grave = class_indices(concerns.grave if concerns else (), classes, "grave")
         self._dear = class_indices(concerns.alarms if concerns else (), classes, "alarms")
         # A right list costs the same on any class of one family, if it adds the same options.
-        groups = stated.group_numbers(options.groups or (known and known.groups), classes)
+        groups = stated.group_numbers(known.groups or options.groups, classes)
         self._families = np.zeros(len(classes), dtype=np.intp) if groups is None else groups
-        if options.order or (known and known.order):
+        if options.order or known.order:
             self._families = np.arange(len(classes))
 
     @cached_property
@@ -135,7 +137,7 @@ class Outcomes:
         return list({(each.label, frozenset(each.members)): each for each in found}.values())
 
     def shared_cases(self, outcomes: Sequence[Outcome]) -> Ints:
-        """(J, J) How many real cases could have either of two outcomes, or, on the diagonal, one."""
+        """(J, J) How many real cases could show either of two outcomes, or one alone."""
         hosts = np.array([self._hosts(each) for each in outcomes], dtype=np.float32)
         return np.asarray((hosts * self._cases) @ hosts.T, dtype=np.intp)
 
@@ -148,7 +150,7 @@ class Outcomes:
         labels = self._example_labels
         return sorted(examples, key=lambda n: (labels[n] != outcome.label, n in seen))[:count]
 
-    def _hosts(self, outcome: Outcome) -> np.ndarray:
+    def _hosts(self, outcome: Outcome) -> Bools:
         """(K,) The true classes on which the outcome costs the same."""
         hosts = np.zeros(len(self._cases), dtype=bool)
         if outcome.is_right_list:
@@ -159,7 +161,7 @@ class Outcomes:
 
     def _kinds(
         self, count: int, sizes: Floats, random: np.random.Generator
-    ) -> tuple[Ints, np.ndarray]:
+    ) -> tuple[Ints, Bools]:
         """The size of each outcome, and whether it is right. Most are plain misses and pairs."""
         classes, options = len(self._cases), self._options
         nearest = np.abs(np.arange(len(sizes))[:, None] - SHOWN_SIZES).argmin(axis=1)

@@ -160,5 +160,5 @@ def _step_table(dimensions: int, count: int) -> Floats:
     random = np.random.default_rng(0)
     shape = dimensions, 3 * count
     steps = random.random(shape, dtype=np.float32) - 0.5
-    steps *= random.choice(np.float32(STEP_SIZES), shape[1])
+    steps *= random.choice(np.array(STEP_SIZES, "f"), shape[1])
     return np.asarray(steps * (random.random(shape, dtype=np.float32) < SHARE_MOVED))

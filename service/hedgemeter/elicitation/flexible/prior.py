@@ -60,7 +60,10 @@ class Prior:
         groups = stated.group_numbers(known.groups or options.groups, classes)
         self._groups = None if groups is None else groups[labels]
         self._misses = stated.by_class(known.miss, classes, "costs.miss", np.nan)[labels]
-        self._alarms = stated.by_class(known.alarm or {}, classes, "costs.alarm", np.nan)[labels]
+        # Costs that price every miss and some list are whole: they have no alarm but those stated.
+        is_whole = len(known.miss) == len(classes) and bool(known.sizes)
+        unstated = 0 if is_whole else np.nan
+        self._alarms = stated.by_class(known.alarm or {}, classes, "costs.alarm", unstated)[labels]
         concerns = options.concerns
         self._grave = _Ticks(concerns and concerns.grave, classes, labels)
         self._dear = _Ticks(concerns and concerns.alarms, classes, labels)
@@ -123,7 +126,8 @@ class Prior:
         pair = piecewise(allowed, tuning.pair_quantiles, tuning.pair_handlings)
         pair = np.where(grouped, log_uniform(quantiles, tuning.sibling_handlings), pair)
         steps = len(self.labels) - 1
-        return np.where(acts, steps * log_uniform(quantiles, tuning.triage_options), pair)
+        of_triage: Floats = steps * log_uniform(quantiles, tuning.triage_options)
+        return np.where(acts, of_triage, pair)
 
     def _curves(
         self, people: Floats, pair: Floats, per_option: Bools, itemised: Bools
@@ -142,14 +146,17 @@ class Prior:
         curve = np.where(growth == Growth.PAPER, papers, saturating)
         curve = np.where(growth == Growth.POWER, power, curve)
         curve = np.where(growth == Growth.FLAT, pair, curve)
-        cliff = upper_tail(people[Trait.CLIFF], np.float32(tuning.cliff_chances)[dearness])
+        cliff = upper_tail(people[Trait.CLIFF], np.array(tuning.cliff_chances, "f")[dearness])
         longest = np.where((cliff > 0) & ~per_option, log_uniform(cliff, tuning.cliff_lengths), 1e9)
         handling = np.zeros((len(self.sizes), len(pair)), dtype=np.float32)
         handling[2:] = np.maximum(curve, (size > longest) * ceiling) * ~itemised
         if self._handling:
             handling = _through(handling, self.sizes, self._handling)
 
-        kind, level = pick(people[Trait.HARM], tuning.harm_chances, growth), people[Trait.HARM_LEVEL]
+        kind, level = (
+            pick(people[Trait.HARM], tuning.harm_chances, growth),
+            people[Trait.HARM_LEVEL],
+        )
         kind[per_option & (level < 0.8)] = Harm.HANDLING_AND_A_MISS
         start = np.where(kind == Harm.UNDER_A_MISS, (1 + level) / 2, 1)
         start = np.where(kind == Harm.HANDLING_AND_PART, level**2, start)
@@ -161,7 +168,9 @@ class Prior:
             values = np.array([1, *map(self._harm.get, listed)], dtype=np.float32)
             harm[2:] = (interpolation(self.sizes[2:], np.array([1, *listed])) @ values)[:, None]
 
-        chance = np.where(per_option, np.float32(0.8), np.float32(tuning.priced_empty_chances)[growth])
+        chance = np.where(
+            per_option, np.float32(0.8), np.array(tuning.priced_empty_chances, "f")[growth]
+        )
         priced = upper_tail(people[Trait.EMPTY], chance)
         price = (priced > 0) * uniform(priced, tuning.empty_prices)
         handling[0], harm[0] = self._handling.get(0, price), self._harm.get(0, priced == 0)

@@ -1,26 +1,28 @@
 """Exchange rates that a person can check against their feeling, all in one unit: a right pair."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
 from hedgemeter.elicitation.costs import Costs, class_indices
 from hedgemeter.elicitation.data.predictions import Floats
 from hedgemeter.elicitation.options import Options
-from hedgemeter.elicitation.questions import RateKind
+from hedgemeter.elicitation.questions import Evidence, RateKind
 from hedgemeter.elicitation.state import Range, Rate
 
 Subject = tuple[RateKind, int | None]
 """What a rate prices, and for which class. None stands for an ordinary class."""
 
-APART, SURE = 1.5, 0.7
+KINDS: tuple[RateKind, ...] = ("miss", "alarm", "empty")
+APART, SURE = 1.5, 0.65
 """A class is named if its cost differs from the ordinary by this factor, with this chance."""
-MOST_NAMED = 4
+MOST_NAMED = 5
 SMALLEST = 1e-4
 
 
 def rate(costs: Costs, kind: RateKind, label: int | None, pair: Floats) -> Floats:
     """(D,) How many right pairs, which cost `pair` each, are as bad as the subject."""
+    amount: Floats
     if kind == "empty":
         amount = costs.handling[:, 0] + costs.harm[:, 0] * costs.ordinary_miss
     elif label is None:
@@ -41,27 +43,32 @@ def corrected(options: Options, classes: Sequence[str]) -> dict[Subject, float]:
     }
 
 
-def subjects(costs: Costs, pair: Floats, with_empty: bool) -> list[Subject]:
-    """What the answers have set apart, beside the ordinary miss."""
-    ordinary = costs.ordinary_miss[:, None]
-    graver = (costs.miss > APART * ordinary).mean(axis=0)
-    milder = (APART * costs.miss < ordinary).mean(axis=0)
-    usual = np.sort(costs.alarms)[:, [(costs.miss.shape[1] - 1) // 2]] + costs.handling[:, [2]]
-    dearer = (costs.alarms + costs.handling[:, [2]] > APART * usual).mean(axis=0)
-    found: list[Subject] = [("miss", None)]
-    kinds: dict[RateKind, Floats] = {"miss": np.maximum(graver, 0.9 * milder), "alarm": dearer}
-    for kind, chances in kinds.items():
+def rates(
+    draws: Costs, pair: Floats, evidence: Sequence[Evidence], typed: Collection[Subject]
+) -> tuple[Rate, ...]:
+    """Misses from the gravest, then alarms from the dearest, then the empty set if it was shown."""
+    if not evidence and not typed:
+        return ()
+    subjects: list[Subject] = [("miss", None), *_set_apart(draws), *typed]
+    if any(0 in (rows.a.size, rows.b.size) for trade, _ in evidence for rows in trade):
+        subjects.append(("empty", None))
+    found = [
+        Rate(label, 2, *ranges(rate(draws, kind, label, pair)[None])[0], kind)
+        for kind, label in dict.fromkeys(subjects)
+    ]
+    return tuple(sorted(found, key=lambda each: (KINDS.index(each.kind), -each.estimate)))
+
+
+def _set_apart(draws: Costs) -> Iterator[Subject]:
+    ordinary = draws.ordinary_miss[:, None]
+    graver = (draws.miss > APART * ordinary).mean(axis=0)
+    milder = (APART * draws.miss < ordinary).mean(axis=0)
+    naming = draws.alarms + draws.handling[:, [2]]
+    dearer = (naming > APART * np.sort(naming)[:, [(naming.shape[1] - 1) // 2]]).mean(axis=0)
+    # A milder class must be surer, so that it never takes a graver one's place.
+    for kind, chances in zip(KINDS, (np.maximum(graver, 0.8 * milder), dearer), strict=False):
         likeliest = np.argsort(-chances, kind="stable")[:MOST_NAMED].tolist()
-        found += [(kind, label) for label in likeliest if chances[label] >= SURE]
-    return [*found, ("empty", None)] if with_empty else found
-
-
-def rates(costs: Costs, pair: Floats, of: Collection[Subject]) -> tuple[Rate, ...]:
-    """Misses from the gravest, then alarms from the dearest, then the empty set."""
-    spans = ranges(np.array([rate(costs, *subject, pair) for subject in of]))
-    found = [Rate(label, 2, *span, kind) for (kind, label), span in zip(of, spans, strict=True)]
-    kinds = ("miss", "alarm", "empty")
-    return tuple(sorted(found, key=lambda each: (kinds.index(each.kind), -each.estimate)))
+        yield from ((kind, label) for label in likeliest if chances[label] >= SURE)
 
 
 def ranges(draws: Floats, tail: float = 0.04) -> list[Range]:

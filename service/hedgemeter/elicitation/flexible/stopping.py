@@ -32,7 +32,9 @@ class Risk:
         excess = np.minimum(excess, max(tuning.worst_excess, 2 * max_excess))
         self.expected = float(excess.mean()) + besides
         self.confidence = float((excess + besides <= max_excess + 1e-6).mean())
-        self.settled = self.confidence >= tuning.settled_chance and self.expected <= 0.6 * max_excess
+        self.settled = (
+            self.confidence >= tuning.settled_chance and self.expected <= 0.6 * max_excess
+        )
         self._reducible, self._target = float(excess.mean()), target * max_excess
         self._tail = float((excess > max_excess).mean()) / (1 - tuning.settled_chance)
         self._patience = tuning.patience

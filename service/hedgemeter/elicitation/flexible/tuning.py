@@ -104,8 +104,6 @@ class Tuning:
     rules: int = 32
     rule_cells: int = 12_000
     """The rows on which rules are compared, times the classes."""
-    irreducible_excess: float = 0.002
-    """Stands for all that the cost model leaves out."""
 
     # Acquisition.
     outcomes: int = 128

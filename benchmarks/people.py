@@ -259,6 +259,12 @@ def work_up(field, random):
     return Values(field.classes, lambda mask: _alarms(mask, prices) + ~mask * misses)
 
 
+def one_grave_class(field, random):
+    misses = _one_class(field, random.choice(field.classes), 30, 1)
+    each = log_uniform(random, 0.03, 0.25)
+    return Values(field.classes, lambda mask: each * _extra(mask) + ~mask * misses)
+
+
 KINDS = {
     "Paper": paper,
     "F-measure": f_measure,
@@ -276,6 +282,7 @@ KINDS = {
     "Taxonomy": taxonomy,
 }
 """Triage needs classes in order, and Taxonomy groups."""
+OTHER_TRADES = {}
 BIASES = {
     "Numb to numbers": lambda random: {"numbness": random.uniform(0.7, 0.9)},
     "Counter": lambda random: {"counting": random.uniform(0.15, 0.3)},

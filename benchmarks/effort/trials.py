@@ -75,7 +75,8 @@ def trials(paths, sessions, kinds=KINDS, biased=False, **settings):
     for place, (kind, values) in enumerate(kinds.items()):
         suited = [path for path in paths if SUITS.get(kind, bool)(load(path))]
         for number in range(sessions if suited else 0):
-            way = [*BIASES][(number + number // len(suited) * (len(suited) % 2 == 0)) % len(BIASES)]
+            # Each bias meets each data set, whatever their number.
+            way = [*BIASES][(number // len(suited) + number % len(suited) + place) % len(BIASES)]
             path = suited[(number + place) % len(suited)]
             found.append(Trial(path, kind, values, number, way if biased else CAREFUL, **settings))
     return found
@@ -144,9 +145,9 @@ def run(trial):
     )
 
 
-def counts_clicker(path, clicker, number, goal, tuning=TUNED):
+def counts_clicker(paths, clicker, goal, number, tuning=TUNED):
     """Whether a panel would give this clicker a voice."""
-    contest, random = load(path), Random(number)
+    contest, random = load(paths[number // 2 % len(paths)]), Random(number)
     material = contest.with_probabilities if number % 2 else contest.with_menu
     options = Options(seed=number, utility="flexible", goal=goal, **contest.facts)
     state, _ = session(material, options, clicker, random, tuning)

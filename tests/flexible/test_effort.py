@@ -5,6 +5,7 @@ other paths from the same seeds.
 """
 
 import pytest
+
 from benchmarks.effort.flexible_studies import (
     BASELINES,
     CHOOSE,
@@ -14,7 +15,6 @@ from benchmarks.effort.flexible_studies import (
     counted,
     overall,
 )
-
 from benchmarks.effort.simulation import Effort, hedgemeter, simulate
 from benchmarks.people import CLICKERS, KINDS
 from benchmarks.respondents import ERRING

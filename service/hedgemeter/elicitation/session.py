@@ -199,7 +199,7 @@ class Session:
         estimate: float | None,
         at: datetime,
     ) -> Corrected | None:
-        """The event that sets a rate, or withdraws it if there is no estimate. None for no change."""
+        """The event that sets a rate or, given no estimate, withdraws it. None for no change."""
         dataset = self._revisable(dataset, "no rates to correct")
         class_indices([] if label is None else [label], dataset.classes, "label")
         if kind != "miss" and (label is None) != (kind == "empty"):

@@ -45,9 +45,6 @@ class Rate(NamedTuple):
     kind: RateKind = "miss"
     """A single wrong answer, a right pair whose other class is `label`, or an empty set."""
 
-    def __iter__(self):  # type: ignore
-        return iter(self[:5])
-
 
 @dataclass(frozen=True, slots=True)
 class PackedDraws:

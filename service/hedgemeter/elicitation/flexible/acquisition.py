@@ -17,7 +17,7 @@ from hedgemeter.elicitation.data.predictions import Floats, Ints
 from hedgemeter.elicitation.flexible import rates, response
 from hedgemeter.elicitation.flexible.inference import Inference
 from hedgemeter.elicitation.flexible.outcomes import USUAL_PAIRS, Outcome, as_sets
-from hedgemeter.elicitation.flexible.response import UNNOTICED, Sides
+from hedgemeter.elicitation.flexible.response import UNNOTICED, SideTotals
 from hedgemeter.elicitation.questions import RIGHT, Answer, Batch, Gap, Rows, Trade, mirrored
 
 MOST_CASES = 40
@@ -28,7 +28,7 @@ BALANCED_AT = np.array([0.03, 0.12, 0.3, 0.5, 0.7, 0.88, 0.97])
 """Ratios are tried at which so many of the draws would take each side."""
 SCREENING_NOISE = 0.3
 EASY_PAIRS = 6
-LIKE_THE_LAST = 0.85
+TIRESOME = 0.88
 
 
 def next_batch(now: Inference, random: Random) -> Batch | None:
@@ -99,7 +99,7 @@ class _Search:
         counts = cases.astype(np.float32)[..., None]
         lists = counts * np.array([each.is_right_list for each in proposed])[pairs, None]
         chances = response.chances(
-            Sides(costs[pairs] * counts, counts, lists), now.posterior.habits
+            SideTotals(costs[pairs] * counts, counts, lists), now.posterior.habits
         )
         forecasts = chances.mean(axis=2)
         shifts = chances @ self._targets / len(self._targets)
@@ -168,7 +168,7 @@ def _reading(outcome: Outcome) -> float:
 
 
 def _novelty(trade: Trade, answers: Sequence[Answer]) -> float:
-    """People would repeat an answer from memory, and tire of one pair of outcomes."""
+    """People repeat an answer from memory. They tire of one pair of outcomes, and of 1 against 1."""
 
     def outcomes(trade: Trade) -> set[tuple[object, ...]]:
         return {(label, frozenset({a, b})) for _, label, a, b in trade}
@@ -176,7 +176,10 @@ def _novelty(trade: Trade, answers: Sequence[Answer]) -> float:
     asked = [set(batch.trade) for batch, _ in answers]
     if set(trade) in asked or set(mirrored(trade)) in asked:
         return 0
-    return LIKE_THE_LAST if answers and outcomes(answers[-1].batch.trade) == outcomes(trade) else 1
+    likes = int(bool(answers) and outcomes(answers[-1].batch.trade) == outcomes(trade))
+    if sum(rows.cases for rows in trade) == 2:
+        likes += sum(len(batch.examples) == 2 for batch, _ in answers)
+    return TIRESOME**likes
 
 
 def _square_distances(points: Floats) -> Floats:

@@ -10,8 +10,8 @@ from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.predictions import Floats
 from hedgemeter.elicitation.decisions.contenders import offers_rule, screen
 from hedgemeter.elicitation.flexible import loss
-from hedgemeter.elicitation.flexible.outcomes import Outcomes
-from hedgemeter.elicitation.flexible.posterior import Posterior
+from hedgemeter.elicitation.flexible.outcomes import Repertoire
+from hedgemeter.elicitation.flexible.posterior import PosteriorDraws
 from hedgemeter.elicitation.flexible.stopping import Risk, Trust
 from hedgemeter.elicitation.flexible.tuning import Tuning
 from hedgemeter.elicitation.options import Options
@@ -34,8 +34,8 @@ class Inference:
         self.options, self.dataset, self.answers, self.tuning = options, dataset, answers, tuning
         self.generator = np.random.default_rng(random.getrandbits(64))
         self.evidence = evidence = [*options.earlier, *evidence_of(answers)]
-        self.outcomes = outcomes = Outcomes(options, dataset)
-        self.posterior = Posterior(options, dataset, outcomes, evidence, tuning, self.generator)
+        self.outcomes = outcomes = Repertoire(options, dataset)
+        self.posterior = PosteriorDraws(options, dataset, outcomes, evidence, tuning, self.generator)
         self.trust = Trust(answers, bool(options.earlier), tuning)
 
         self.models = [model.index for model in screen(dataset, options).passing]

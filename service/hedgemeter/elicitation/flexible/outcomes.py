@@ -59,7 +59,7 @@ def as_sets(outcomes: Collection[Outcome], among: Ints | None = None) -> tuple[I
     return labels, Sets(np.array([len(each.members) for each in outcomes]), members)
 
 
-class Outcomes:
+class Repertoire:
     """The outcomes and the cases that a data set offers."""
 
     def __init__(self, options: Options, dataset: Dataset) -> None:
@@ -127,6 +127,8 @@ class Outcomes:
             held &= (aims != 0) | (size == classes)
         noise = random.gumbel(size=(count, classes))
         appeal = np.log(table[labels] + 1e-30) + noise * random.choice([0.5, 2], (count, 1))
+        # To mistake one grave class for another says little of what a miss of either costs.
+        appeal[np.ix_(aims == 0, self._grave)] -= 5
         if self._dear:
             at = np.flatnonzero(aims == 1)
             appeal[at, random.choice(self._dear, len(at))] = np.inf
@@ -159,9 +161,7 @@ class Outcomes:
         hosts[outcome.label] = True
         return hosts
 
-    def _kinds(
-        self, count: int, sizes: Floats, random: np.random.Generator
-    ) -> tuple[Ints, Bools]:
+    def _kinds(self, count: int, sizes: Floats, random: np.random.Generator) -> tuple[Ints, Bools]:
         """The size of each outcome, and whether it is right. Most are plain misses and pairs."""
         classes, options = len(self._cases), self._options
         nearest = np.abs(np.arange(len(sizes))[:, None] - SHOWN_SIZES).argmin(axis=1)

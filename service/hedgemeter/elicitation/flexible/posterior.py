@@ -14,10 +14,10 @@ from hedgemeter.elicitation.costs import Costs, Ledger
 from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.predictions import Floats, Ints
 from hedgemeter.elicitation.flexible import rates, response
-from hedgemeter.elicitation.flexible.outcomes import Outcome, Outcomes, as_sets
+from hedgemeter.elicitation.flexible.outcomes import Outcome, Repertoire, as_sets
 from hedgemeter.elicitation.flexible.parameters import Trait
 from hedgemeter.elicitation.flexible.prior import Prior
-from hedgemeter.elicitation.flexible.response import REPLY, Habits, Sides
+from hedgemeter.elicitation.flexible.response import REPLY, Habits, SideTotals
 from hedgemeter.elicitation.flexible.tuning import Tuning
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.questions import Evidence
@@ -30,14 +30,14 @@ CORRECTION_ERROR = 0.1
 """How far, in its log, a rate may lie from what the person typed."""
 
 
-class Posterior:
+class PosteriorDraws:
     """Equally likely draws of a person, over all the classes."""
 
     def __init__(
         self,
         options: Options,
         dataset: Dataset,
-        outcomes: Outcomes,
+        outcomes: Repertoire,
         evidence: Sequence[Evidence],
         tuning: Tuning,
         random: np.random.Generator,
@@ -64,7 +64,7 @@ class Likelihood:
         self,
         options: Options,
         dataset: Dataset,
-        outcomes: Outcomes,
+        outcomes: Repertoire,
         evidence: Sequence[Evidence],
         names_known: bool,
         tuning: Tuning,
@@ -97,7 +97,7 @@ class Likelihood:
         """(N,) The log-likelihood of each person."""
         costs = self.prior.costs(people)
         totals = self._ledger.totals(costs).T
-        sides = Sides(totals[:-1].reshape(2, -1, people.shape[1]), self._bad_cases, self._lists)
+        sides = SideTotals(totals[:-1].reshape(2, -1, people.shape[1]), self._bad_cases, self._lists)
         chances = response.chances(sides, Habits.of(people, self._tuning))
         logs = np.log(chances[self._replies, range(len(self._replies))]).sum(axis=0)
         for (kind, label), typed in self._corrections.items():

@@ -58,7 +58,7 @@ class Habits(NamedTuple):
         )
 
 
-class Sides(NamedTuple):
+class SideTotals(NamedTuple):
     """The two sides of Q questions."""
 
     costs: Floats
@@ -69,7 +69,7 @@ class Sides(NamedTuple):
     """(2, Q, 1) How many of those are right lists."""
 
 
-def chances(sides: Sides, habits: Habits) -> Floats:
+def chances(sides: SideTotals, habits: Habits) -> Floats:
     """(3, Q, N) The chance of each `REPLY`."""
     (a, b), (bad_a, bad_b) = sides.costs + UNNOTICED, sides.bad_cases
     more_cases = np.log(np.maximum(bad_b, 1) / np.maximum(bad_a, 1))

@@ -91,7 +91,7 @@ class Tuning:
     wobble_chance: float = 0.15
     wobbles: Span = (0.01, 0.09)
 
-    # Posterior.
+    # PosteriorDraws.
     first_particles: int = 6144
     particles: int = 1024
     effective_particles: int = 400
@@ -113,7 +113,7 @@ class Tuning:
     exposure_weight: float = 0.3
     theta_weight: float = 3
     hindrance_weight: float = 1
-    rate_weight: float = 0.1
+    rate_weight: float = 0.2
     trust_weight: float = 0.03
     """For each answer so far, since ever fewer are left in which to earn trust."""
     row_effort: float = 0.015

@@ -36,6 +36,7 @@ def question(
         examples = service.datasets.examples(dataset_id, batch.examples)
         instances = list(map(partial(_instance, dataset), examples, batch.sets(examples)))
         class_count = len(dataset.classes)
+        group_of = {name: group for group, names in (groups or {}).items() for name in names}
         reply = Question(
             asked.id, trade.of_instances(instances, class_count), instances, class_count
         )

@@ -4021,15 +4021,15 @@ components:
               maximum: 1
           - type: 'null'
         max_set_size:
-          description: The longest list that the tailored rule may give. 1 gives single
-            answers.
+          description: The longest list that the rule, or any recommended model, may
+            give.
           anyOf:
           - type: integer
             minimum: 1
             maximum: 1000000
           - type: 'null'
         allow_empty:
-          description: Whether the tailored rule may give no answer.
+          description: Whether the rule, or a recommended model, may give no answer.
           type: boolean
       required:
       - costs
@@ -4957,7 +4957,7 @@ components:
           description: With `flexible`, the excess within which the recommendation
             counts as settled.
           type: number
-          exclusiveMinimum: 0
+          minimum: 1.0e-09
           maximum: 10
         max_regret:
           description: With `paper`, `choose_model` stops at this worst-case loss
@@ -5025,15 +5025,15 @@ components:
               maximum: 1
           - type: 'null'
         max_set_size:
-          description: The longest list that the tailored rule may give. 1 gives single
-            answers.
+          description: The longest list that the rule, or any recommended model, may
+            give.
           anyOf:
           - type: integer
             minimum: 1
             maximum: 1000000
           - type: 'null'
         allow_empty:
-          description: Whether the tailored rule may give no answer.
+          description: Whether the rule, or a recommended model, may give no answer.
           type: boolean
         language:
           description: 'What respondents read: `en`, `fr`, `de`, `es` or `pt`. Unset,
@@ -7005,7 +7005,7 @@ components:
           description: With `flexible`, the excess within which the recommendation
             counts as settled.
           type: number
-          exclusiveMinimum: 0
+          minimum: 1.0e-09
           maximum: 10
           default: 0.1
         max_regret:
@@ -7076,15 +7076,15 @@ components:
               maximum: 1
           - type: 'null'
         max_set_size:
-          description: The longest list that the tailored rule may give. 1 gives single
-            answers.
+          description: The longest list that the rule, or any recommended model, may
+            give.
           anyOf:
           - type: integer
             minimum: 1
             maximum: 1000000
           - type: 'null'
         allow_empty:
-          description: Whether the tailored rule may give no answer.
+          description: Whether the rule, or a recommended model, may give no answer.
           type: boolean
           default: true
         language:

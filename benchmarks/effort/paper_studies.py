@@ -1,7 +1,5 @@
 """The paper's utility, against its own procedure and QUEST+. Each study yields Markdown."""
 
-import math
-
 from benchmarks.effort.quest import quest_plus
 from benchmarks.effort.simulation import Effort, hedgemeter, simulate
 from benchmarks.respondents import ERRING, FLAWLESS, RANDOM_CLICKER

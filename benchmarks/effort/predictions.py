@@ -4,7 +4,6 @@ The tables are from the UCI repository and the ELENA project, as KEEL distribute
 are 5,000 of MNIST (Y. LeCun, C. Cortes and C. Burges). Two Python packages carry them.
 """
 
-import gzip
 import json
 import subprocess
 import sys

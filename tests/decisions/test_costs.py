@@ -4,13 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.respondents import utility
-from hedgemeter.elicitation.costs import MAX_EXCESS, Costs, StatedCosts, excess
+from hedgemeter.elicitation.costs import MAX_EXCESS, Costs, excess
+from hedgemeter.elicitation.stated import as_arrays
 from hedgemeter.errors import InvalidInput
+from hedgemeter.schemas import costs as wire
+from hedgemeter.validation import checked
 from tests.decisions.support import CLASSES, any_costs, cost
 
 
 def read(document, classes=CLASSES):
-    return StatedCosts.read(document).over(classes)
+    return as_arrays(checked(wire.Costs, document, "costs"), classes)
 
 
 def test_sizes_are_linear_between_points_and_level_past_the_last():
@@ -65,36 +68,30 @@ def test_excess_is_finite_over_a_model_that_costs_nothing():
     assert excess(costs) == pytest.approx(np.array([[0, 0.5, 0], [0, MAX_EXCESS, 0]]))
 
 
-@given(any_costs)
-def test_costs_that_are_written_out_read_the_same(document):
-    costs = read(document)
-    again = costs.stated(CLASSES, range(6)).over(CLASSES)
-    assert all(map(np.array_equal, vars(costs).values(), vars(again).values()))
-
-
 @pytest.mark.parametrize(
-    ("document", "field", "cause"),
+    ("document", "field"),
     [
-        ([], "costs", "shaped as in"),
-        ({"misses": {}}, "costs", "no part 'misses'"),
-        ({"miss": [1]}, "costs.miss", "shaped as in"),
-        ({"miss": {"z": 2}}, "costs.miss", "no class 'z'"),
+        ([], "costs"),
+        ({"misses": {}}, "costs.misses"),
+        ({"miss": [1]}, "costs.miss"),
+        ({"miss": {"z": 2}}, "costs.miss"),
         *[
-            ({"miss": {"a": bad}}, "costs.miss", "miss of 'a' must be a number")
+            ({"miss": {"a": bad}}, "costs.miss.a")
             for bad in (-1, float("nan"), float("inf"), 10**400, "2", True, None)
         ],
-        ({"sizes": {"2": 0.5}}, "costs.sizes", "must be a list"),
-        ({"sizes": [{"handling": 1}]}, "costs.sizes", "needs a size"),
-        ({"sizes": [{"size": 2.5, "handling": 1}]}, "costs.sizes", "whole number"),
-        ({"sizes": [{"size": -1, "handling": 1}]}, "costs.sizes", "whole number"),
-        ({"sizes": [{"size": 2}]}, "costs.sizes", "a handling, a harm or both"),
-        ({"sizes": [{"size": 2, "harm": -0.1}]}, "costs.sizes", "harm of size 2"),
-        ({"sizes": [{"size": 2, "cost": 1}]}, "costs.sizes", "no part 'cost'"),
-        ({"sizes": [{"size": 2, "harm": 1}] * 2}, "costs.sizes", "listed twice"),
-        ({"sizes": [{"size": 1, "handling": 0.1}]}, "costs.sizes", "Leave size 1 out"),
+        ({"within_group": 2}, "costs.within_group"),
+        ({"sizes": {"2": 0.5}}, "costs.sizes"),
+        ({"sizes": [{"handling": 1}]}, "costs.sizes.0.size"),
+        ({"sizes": [{"size": 2.5, "handling": 1}]}, "costs.sizes.0.size"),
+        ({"sizes": [{"size": -1, "handling": 1}]}, "costs.sizes.0.size"),
+        ({"sizes": [{"size": 2}]}, "costs.sizes"),
+        ({"sizes": [{"size": 2, "harm": -0.1}]}, "costs.sizes.0.harm"),
+        ({"sizes": [{"size": 2, "cost": 1}]}, "costs.sizes.0.cost"),
+        ({"sizes": [{"size": 2, "harm": 1}] * 2}, "costs.sizes"),
+        ({"sizes": [{"size": 1, "handling": 0.1}]}, "costs.sizes"),
     ],
 )
-def test_bad_costs_name_the_field(document, field, cause):
-    with pytest.raises(InvalidInput, match=cause) as caught:
+def test_bad_costs_name_the_field(document, field):
+    with pytest.raises(InvalidInput) as caught:
         read(document)
     assert caught.value.field == field

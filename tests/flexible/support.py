@@ -1,18 +1,21 @@
-"""Made-up test sets with a sweep of candidates, and whole sessions on them."""
+"""Made-up test sets, and whole sessions on them."""
 
+import json
+import math
 from datetime import UTC, datetime
 from random import Random
 
 import numpy as np
 
-from benchmarks.effort import candidates
-from benchmarks.effort.contest import Contest
 from benchmarks.people import Person
-from hedgemeter.elicitation.costs import StatedCosts
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.session import Session, start
+from hedgemeter.schemas.costs import Costs
+from hedgemeter.validation import checked
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
+RISK = 1e-3
+"""The chance that a statistical test fails on sound code, under another seed or processor."""
 
 
 def calibrated(classes, sharpness, rows, seed=0):
@@ -23,12 +26,27 @@ def calibrated(classes, sharpness, rows, seed=0):
     return np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True), labels
 
 
-def contest(folder, classes, sharpness, seed=0):
-    table, labels = calibrated(classes, sharpness, 3000, seed)
-    masks = candidates.sweep(table[:1500], labels[:1500], table[1500:])
+def written(path, classes, sharpness, seed=0, **facts):
+    probabilities, labels = calibrated(classes, sharpness, 5000, seed)
     names = [f"c{label}" for label in range(classes)]
-    path = candidates.write(folder / "rows.jsonl", labels[1500:], masks, names)
-    return Contest(path)
+    np.savez(path, classes=names, labels=labels, probabilities=probabilities)
+    path.with_suffix(".meta.json").write_text(json.dumps(facts))
+    return path
+
+
+def most_failures(trials, rate):
+    """The count that so many trials, which each fail at this rate, exceed with chance `RISK`."""
+    tail = 1.0
+    for count in range(trials + 1):
+        tail -= math.comb(trials, count) * rate**count * (1 - rate) ** (trials - count)
+        if tail <= RISK:
+            break
+    return count
+
+
+def least_mean(values):
+    """The lowest true mean that these values allow, at about `RISK`."""
+    return np.mean(values) - 3.1 * np.std(values, ddof=1) / math.sqrt(len(values))
 
 
 def flawless(cost):
@@ -43,31 +61,29 @@ def fears(dangerous, stakes=12, price=0.3):
 
 
 def begun(material, seed=0, costs=None, **options):
-    costs = costs and StatedCosts.read(costs)
-    options = Options(seed=seed, utility="flexible", costs=costs, **options)
+    costs = costs and checked(Costs, costs, "costs")
+    options = Options(**{"seed": seed, "utility": "flexible", "costs": costs} | options)
     return Session("id", [start(options, material.dataset, "token", NOW)])
+
+
+def after(session, event):
+    return Session(session.id, [*session.events, event])
 
 
 def shown(material, batch):
     """The true classes and each side's sets, by name."""
     names, rows = material.dataset.classes, [material.examples[n] for n in batch.examples]
-    sides = ([{names[each] for each in row.sets[model]} for row in rows] for model in batch.models)
-    return [names[row.label] for row in rows], *sides
+    sets = ([[names[each] for each in side] for side in row] for row in batch.sets(rows))
+    return [names[row.label] for row in rows], *zip(*sets, strict=True)
 
 
-def finished(material, person, **options):
-    session, random = begun(material, **options), Random(options.get("seed", 0))
+def answered(material, session, person):
+    random = Random(session.options.seed)
     while question := session.state.question:
         choice = person.choose(*shown(material, question.batch), random)
-        event = session.answer(material.dataset, question.id, choice, NOW)
-        session = Session(session.id, [*session.events, event])
+        session = after(session, session.answer(material.dataset, question.id, choice, NOW))
     return session
 
 
-def leader(material, session):
-    return material.dataset.statistics.models[session.state.findings.leader].name
-
-
-def excess_of(contest, session, cost):
-    totals = contest.totals(cost)
-    return totals[leader(contest.material, session)] / min(totals.values()) - 1
+def finished(material, person, **options):
+    return answered(material, begun(material, **options), person)

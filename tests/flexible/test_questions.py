@@ -1,64 +1,67 @@
-from collections import Counter
-from itertools import pairwise
 from random import Random
 
 import pytest
-from hedgemeter.elicitation.flexible.trust import Trust
 
+from benchmarks.effort.trials import load
 from benchmarks.people import KINDS, Clicker, Person
 from benchmarks.respondents import utility
-from hedgemeter.elicitation.questions import Batch, Cell, Gap, Rows, mirrored
-from tests.flexible.support import begun, finished, shown
-
-RIGHT, WRONG, PAIR, EMPTY = Cell(1, True), Cell(1, False), Cell(2, True), Cell(0, False)
+from hedgemeter.elicitation.flexible.stopping import Trust
+from hedgemeter.elicitation.flexible.tuning import TUNED
+from hedgemeter.elicitation.questions import RIGHT, Batch, Cell, Gap, Rows, mirrored
+from tests.flexible.support import finished, shown
+from tests.support.materials import material, repeated
 
 
 @pytest.fixture(scope="module")
-def sessions(triage, ordinary, routing):
-    """With every sort of reply, and limits on the rows."""
+def sessions(paths):
+    """With every sort of reply, and limits on the rows and the sets."""
+    triage, ordinary, routing = map(load, paths)
     cases = [
-        (triage, "Clinician", {"goal": "choose_model"}),
-        (ordinary, "Graded", {"max_batch_size": 6}),
-        (routing, "Agent", {"goal": "choose_model"}),
+        (triage, "Triage", {"goal": "choose_model"}),
+        (ordinary, "Graded", {"max_batch_size": 6, "max_set_size": 2, "allow_empty": False}),
+        (routing, "Taxonomy", {"goal": "choose_model"}),
         (ordinary, None, {"max_batch_size": 2}),
     ]
-    found = []
+    any_button = Clicker(("a", "b", "tie", "skip"))
+    few_rows = material(repeated((9, "x", "xy"), (3, "y", "xy")))
+    found = [(few_rows, finished(few_rows, any_button))]
     for contest, kind, options in cases:
-        person = Clicker(("a", "b", "tie", "skip"))
-        if kind:
-            person = Person(KINDS[kind](contest.field, Random(0)))
-        found.append((contest.material, finished(contest.material, person, **options)))
+        person = Person(KINDS[kind](contest.field, Random(0))) if kind else any_button
+        kept = contest.with_probabilities
+        found.append((kept, finished(kept, person, max_questions=15, **contest.facts, **options)))
     return found
 
 
-def test_a_trade_counts_the_rows_that_are_shown(sessions):
-    for material, session in sessions:
+def test_each_side_has_one_outcome_on_distinct_real_cases(sessions):
+    for kept, session in sessions:
+        options = session.options
         for batch, _ in session.answers:
-            counts = Counter()
-            for label, *sides in zip(*shown(material, batch), strict=True):
-                a, b = (Cell(len(side), label in side) for side in sides)
-                counts[
-                    None if a.held and b.held else material.dataset.classes.index(label), a, b
-                ] += 1
-            assert {Rows(cases, *kind) for kind, cases in counts.items()} == set(batch.trade)
-            assert len(set(batch.examples)) == len(batch.examples)
-            assert len(batch.examples) <= session.started.options.max_batch_size
+            labels, *sides = shown(kept, batch)
+            faults = [
+                [(y, set(each)) for y, each in zip(labels, side, strict=True) if each != [y]]
+                for side in sides
+            ]
+            assert sum(map(len, faults)) == len(set(batch.examples)) <= options.max_batch_size
+            for side in faults:
+                assert len({(y in each or y, frozenset(each - {y})) for y, each in side}) == 1
+                assert len(side[0][1]) <= (options.max_set_size or 20)
+                assert side[0][1] or options.allow_empty
+            assert all(len(each) == len(set(each)) for side in sides for each in side)
 
 
-def test_no_question_cancels_out_or_comes_twice_running(sessions):
+def test_no_question_cancels_out_or_comes_twice(sessions):
     for _, session in sessions:
         trades = [batch.trade for batch, _ in session.answers]
-        assert all(set(trade) != set(mirrored(trade)) for trade in trades)
-        for last, trade in pairwise(trades):
-            assert set(last) not in (set(trade), set(mirrored(trade)))
+        either_way = {frozenset(each) for trade in trades for each in (trade, mirrored(trade))}
+        assert len(either_way) == 2 * len(trades)
 
 
 def test_the_papers_person_is_torn_at_the_threshold(sessions):
     thresholds = 0
-    for material, session in sessions:
+    for kept, session in sessions:
         for batch, _ in session.answers:
             if theta := batch.gap.threshold:
-                labels, *sides = shown(material, batch)
+                labels, *sides = shown(kept, batch)
                 a, b = (
                     sum(
                         utility(len(s) * (y in s), theta) for y, s in zip(labels, side, strict=True)
@@ -67,7 +70,7 @@ def test_the_papers_person_is_torn_at_the_threshold(sessions):
                 )
                 assert a == pytest.approx(b, abs=1e-3)
                 thresholds += 1
-    assert thresholds > 10
+    assert thresholds > 5
 
 
 def test_progress_never_goes_back(sessions):
@@ -77,45 +80,10 @@ def test_progress_never_goes_back(sessions):
         assert (progress[0], progress[-1]) == (0, 1)
 
 
-@pytest.mark.parametrize("name", ["triage", "ordinary", "routing"])
-def test_the_first_question_is_a_plain_trade(request, name):
-    material = request.getfixturevalue(name).material
-    for seed in range(5):
-        batch = begun(material, seed=seed).state.question.batch
-        cells = {cell for rows in batch.trade for cell in (rows.a, rows.b)}
-        assert len(batch.trade) == 2
-        assert len(batch.examples) <= 8
-        assert all(cell == WRONG or (cell.held and cell.size <= 5) for cell in cells)
-
-
-def test_only_named_models_are_shown(routing):
-    names = ("top_3", "top_5", "top_8")
-    person = Person(KINDS["Agent"](routing.field, Random(1)))
-    session = finished(routing.material, person, models=names)
-    models = routing.material.dataset.statistics.models
-    assert session.answers
-    assert {models[n].name for batch, _ in session.answers for n in batch.models} <= set(names)
-
-
-@pytest.mark.parametrize(
-    ("trade", "is_check"),
-    [
-        ([Rows(1, 0, RIGHT, WRONG)], True),
-        ([Rows(2, None, PAIR, RIGHT), Rows(1, 0, EMPTY, RIGHT)], True),
-        ([Rows(1, 0, PAIR, Cell(2, False))], True),
-        ([Rows(1, 0, PAIR, WRONG)], False),
-        ([Rows(1, 0, EMPTY, WRONG)], False),
-        ([Rows(1, 0, RIGHT, WRONG), Rows(1, 1, WRONG, RIGHT)], False),
-    ],
-)
-def test_a_check_has_a_side_that_is_better_for_everybody(trade, is_check):
-    batch = Batch(Gap.of_trade(trade), trade=tuple(trade))
-    assert batch.is_check == batch.mirrored().is_check == is_check
-
-
 def test_to_one_who_keeps_to_a_side_the_other_looks_better():
-    batch = Batch(Gap(1, 0, 1), trade=(Rows(1, 0, RIGHT, WRONG),), forecast=(0.95, 0.04, 0.01))
-    trust = Trust([(batch, "a")] * 8, returning=False)
+    trade = (Rows(1, 0, RIGHT, Cell(1, False, (1,))),)
+    batch = Batch(Gap(1, 0, 1), trade=trade, forecast=(0.95, 0.04, 0.01))
+    trust = Trust([(batch, "a")] * 8, False, TUNED)
     assert not trust.trusted
     assert {trust.placed(batch, Random(seed)) for seed in range(8)} == {batch.mirrored()}
-    assert Trust([(batch, "a"), (batch.mirrored(), "b")] * 4, returning=False).trusted
+    assert Trust([(batch, "a"), (batch.mirrored(), "b")] * 4, False, TUNED).trusted

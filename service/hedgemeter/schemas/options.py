@@ -40,7 +40,7 @@ StatedCosts = Annotated[
 ]
 MaxExcess = Annotated[
     float,
-    Meta(gt=0, le=10),
+    Meta(ge=1e-9, le=10),
     about("With `flexible`, the excess within which the recommendation counts as settled."),
 ]
 Mode = Annotated[
@@ -71,9 +71,9 @@ Prevalence = Annotated[
 ]
 MaxSetSize = Annotated[
     Annotated[int, Meta(ge=1, le=1_000_000)] | None,
-    about("The longest list that the tailored rule may give. 1 gives single answers."),
+    about("The longest list that the rule, or any recommended model, may give."),
 ]
-AllowEmpty = Annotated[bool, about("Whether the tailored rule may give no answer.")]
+AllowEmpty = Annotated[bool, about("Whether the rule, or a recommended model, may give no answer.")]
 Language = Annotated[
     Annotated[str, Meta(max_length=20)] | None,
     about("What respondents read: `en`, `fr`, `de`, `es` or `pt`. Unset, the browser's.", "fr"),

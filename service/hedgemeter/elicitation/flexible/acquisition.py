@@ -168,7 +168,7 @@ def _reading(outcome: Outcome) -> float:
 
 
 def _novelty(trade: Trade, answers: Sequence[Answer]) -> float:
-    """People repeat an answer from memory. They tire of one pair of outcomes, and of 1 against 1."""
+    """People repeat an answer from memory, and tire of one pair of outcomes or of 1 against 1."""
 
     def outcomes(trade: Trade) -> set[tuple[object, ...]]:
         return {(label, frozenset({a, b})) for _, label, a, b in trade}

@@ -35,7 +35,9 @@ class Inference:
         self.generator = np.random.default_rng(random.getrandbits(64))
         self.evidence = evidence = [*options.earlier, *evidence_of(answers)]
         self.outcomes = outcomes = Repertoire(options, dataset)
-        self.posterior = PosteriorDraws(options, dataset, outcomes, evidence, tuning, self.generator)
+        self.posterior = PosteriorDraws(
+            options, dataset, outcomes, evidence, tuning, self.generator
+        )
         self.trust = Trust(answers, bool(options.earlier), tuning)
 
         self.models = [model.index for model in screen(dataset, options).passing]

@@ -68,16 +68,16 @@ class Tailoring:
         rows = order[totals.searchsorted((np.arange(count) + 0.5) * totals[-1] / count)]
         self._probabilities = sample.probabilities[rows].astype(np.float32)
         weights = 1 / doubt[rows]
-        self._weights = (weights / weights.sum()).astype(np.float32)
+        self._chances = (self._probabilities * weights[:, None] / weights.sum()).astype(np.float32)
 
     def loss(self, draws: Costs, rules: int) -> Loss:
         """The candidates are the rules of the first few draws, and the choice is the estimate's."""
         masks = cheapest_sets(self._probabilities, draws[:rules], *self._limits)
-        costs = self._costs(masks, draws)
+        costs = expected_costs(self._chances, masks, draws)
         regrets, least = _regrets(costs)
         estimate = _estimate(draws, least)
         chosen = cheapest_sets(self._probabilities, estimate[None], *self._limits)
-        cost = np.maximum(self._costs(chosen, draws)[:, 0], NEGLIGIBLE_COST)
+        cost = np.maximum(expected_costs(self._chances, chosen, draws)[:, 0], NEGLIGIBLE_COST)
         # The other draws have no rule of their own. Each is taken to gain from one as much as one
         # of the first does, beside the best of the others' rules.
         borrowed = (costs[:rules] + np.diag(np.full(rules, np.inf))).min(axis=1)
@@ -87,30 +87,33 @@ class Tailoring:
         sizes = np.bincount(masks.sum(axis=-1).ravel()).astype(np.float32)
         return Loss(regrets, np.full(rules, 1 / rules), excess, least, estimate, sizes)
 
-    def _costs(self, masks: Bools, draws: Costs) -> Floats:
-        """(D, R) The expected cost of each of R rules, given by its (n, K) mask."""
-        chances = self._probabilities * self._weights[:, None]
-        if draws.confusion is not None:
-            return _by_outcome(chances, masks).totals(draws)
-        sizes, members = np.unique(masks.sum(axis=-1), return_inverse=True)
-        by_size = (members.reshape(len(masks), 1, -1) == np.arange(len(sizes))[:, None]) * 1.0
-        by_size, listed = by_size.astype(np.float32), masks.astype(np.float32)
-        rows = chances.sum(axis=1)
 
-        def harm(missed: Floats) -> Floats:
-            stakes = (by_size @ missed).reshape(-1, masks.shape[-1]) @ draws.miss.T
-            by_rule = stakes.reshape(len(masks), len(sizes), -1)
-            return np.asarray(np.einsum("rsd,sd->rd", by_rule, draws.harm.T[sizes]))
+def expected_costs(chances: Floats, masks: Bools, draws: Costs) -> Floats:
+    """(D, R) The cost of each of R rules, from its (n, K) mask and each row's chance of each class.
 
-        missed = chances - chances * listed
-        costs = (by_size @ rows) @ draws.handling.T[sizes] + harm(missed)
-        costs += np.einsum("rnk,nk->rk", listed, rows[:, None] - chances) @ draws.alarms.T
-        if draws.grouping:
-            groups, within_group, further_group = draws.grouping
-            has_group = listed @ (groups[:, None] == np.arange(groups.max() + 1)).astype("f") > 0
-            costs -= harm(missed * has_group[..., groups]) * (1 - within_group)
-            costs += ((has_group.sum(axis=-1) - 1).clip(0) @ rows)[:, None] * further_group
-        return np.asarray(costs.T)
+    It is the formula of `Costs`, summed over the rows before it meets the draws.
+    """
+    if draws.confusion is not None:
+        return _by_outcome(chances, masks).totals(draws)
+    sizes, places = np.unique(masks.sum(axis=-1), return_inverse=True)
+    by_size = places.reshape(len(masks), 1, -1) == np.arange(len(sizes))[:, None]
+    by_size, listed = by_size.astype(np.float32), masks.astype(np.float32)
+    rows = chances.sum(axis=1)
+
+    def harm(missed: Floats) -> Floats:
+        stakes = (by_size @ missed).reshape(-1, masks.shape[-1]) @ draws.miss.T
+        by_rule = stakes.reshape(len(masks), len(sizes), -1)
+        return np.asarray(np.einsum("rsd,sd->rd", by_rule, draws.harm.T[sizes]))
+
+    missed = chances - chances * listed
+    costs = (by_size @ rows) @ draws.handling.T[sizes] + harm(missed)
+    costs += np.einsum("rnk,nk->rk", listed, rows[:, None] - chances) @ draws.alarms.T
+    if draws.grouping:
+        groups, within_group, further_group = draws.grouping
+        has_group = listed @ (groups[:, None] == np.arange(groups.max() + 1)).astype("f") > 0
+        costs -= harm(missed * has_group[..., groups]) * (1 - within_group)
+        costs += ((has_group.sum(axis=-1) - 1).clip(0) @ rows)[:, None] * further_group
+    return np.asarray(costs.T)
 
 
 def _by_outcome(chances: Floats, masks: Bools) -> Ledger:

@@ -26,7 +26,7 @@ POWERS = np.geomspace(1, 0.02, 12, dtype=np.float32)
 """The shares of the remaining power that a stage may take."""
 STEP_SIZES = (1, 1, 0.4, 0.1)
 SHARE_MOVED = 0.16
-CORRECTION_ERROR = 0.1
+CORRECTION_ERROR = 0.07
 """How far, in its log, a rate may lie from what the person typed."""
 
 
@@ -97,14 +97,16 @@ class Likelihood:
         """(N,) The log-likelihood of each person."""
         costs = self.prior.costs(people)
         totals = self._ledger.totals(costs).T
-        sides = SideTotals(totals[:-1].reshape(2, -1, people.shape[1]), self._bad_cases, self._lists)
+        sides = SideTotals(
+            totals[:-1].reshape(2, -1, people.shape[1]), self._bad_cases, self._lists
+        )
         chances = response.chances(sides, Habits.of(people, self._tuning))
         logs = np.log(chances[self._replies, range(len(self._replies))]).sum(axis=0)
         for (kind, label), typed in self._corrections.items():
             place = None if label is None else int(self.prior.labels.searchsorted(label))
             error = np.log(rates.rate(costs, kind, place, totals[-1]) / typed) / CORRECTION_ERROR
-            # Student's t, so that a rate far from all the particles still draws them nearer.
-            logs -= 4.5 * np.log1p(error**2 / 8)
+            # Nearly normal, but a rate far from all the particles does not single one of them out.
+            logs -= 40 * np.log1p(error**2 / 80)
         return np.asarray(logs)
 
 

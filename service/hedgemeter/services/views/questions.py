@@ -12,18 +12,23 @@ from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.examples import Example
 from hedgemeter.elicitation.session import Snapshot
 from hedgemeter.elicitation.situations import situation
+from hedgemeter.elicitation.stated import Groups
 from hedgemeter.schemas.questions import Instance, Question, Scenario, Sides, Tally
 from hedgemeter.services.service import Service
 
 
 def open_question(service: Service, snapshot: Snapshot, blind: bool) -> Question | None:
     """A session's open question, or None if it has ended."""
-    asked, dataset_id = snapshot.latest.state.question, snapshot.started.options.dataset_id
-    return question(service, asked, dataset_id, blind) if asked else None
+    asked, options = snapshot.latest.state.question, snapshot.started.options
+    return question(service, asked, options.dataset_id, blind, options.groups) if asked else None
 
 
 def question(
-    service: Service, asked: questions.Question, dataset_id: str | None, blind: bool
+    service: Service,
+    asked: questions.Question,
+    dataset_id: str | None,
+    blind: bool,
+    groups: Groups | None = None,
 ) -> Question:
     """A question with its rows. A blind one names no model and no threshold."""
     batch = asked.batch
@@ -38,7 +43,10 @@ def question(
         class_count = len(dataset.classes)
         group_of = {name: group for group, names in (groups or {}).items() for name in names}
         reply = Question(
-            asked.id, trade.of_instances(instances, class_count), instances, class_count
+            asked.id,
+            trade.of_instances(instances, class_count, group_of or None),
+            instances,
+            class_count,
         )
         if batch.models and not blind:
             reply.models = Sides(*(dataset.statistics.models[m].name for m in batch.models))

@@ -1,12 +1,15 @@
 """Retries, errors and decoding, against replies that the tests make up or lose."""
 
+import ast
 import io
 import json
 import logging
 import os
 import sys
 import threading
+from graphlib import TopologicalSorter
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import httpx
 import numpy as np
@@ -287,3 +290,16 @@ except Exception as error:
     parts = {name.split(".")[1] for name in loaded.split() if name.startswith("hedgemeter.")}
     assert parts == {"class_names", "cli", "client", "errors", "schemas", "settings", "wording"}
     assert "does not run on Windows" in refusal
+
+
+def test_no_modules_of_the_client_import_each_other():
+    """Imports within functions, and those only for annotations, count too."""
+    folder = Path(connection.__file__).parent
+    imports = {path.stem: set() for path in folder.rglob("*.py") if path.stem != "__init__"}
+    for path in folder.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("hedgemeter.client"):
+                names = {*node.module.split(".")[2:], *(alias.name for alias in node.names)}
+                imports.get(path.stem, set()).update(names & imports.keys())
+    order = list(TopologicalSorter(imports).static_order())  # It raises on a cycle.
+    assert order.index("study") < order.index("client")

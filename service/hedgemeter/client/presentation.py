@@ -108,7 +108,7 @@ def evidence(best: Recommendation) -> list[str]:
     if best.model == TAILORED and best.tailored:
         usual = best.tailored.over_usual_95
         change = f"{abs(usual.saving):.0%} {'less' if usual.saving >= 0 else 'more'}"
-        lines.append(f"It costs {change} than the usual 95%, which {_doings(usual.other)}.")
+        lines.append(f"The rule costs {change} than the usual 95%, which {_doings(usual.other)}.")
     if worst := best.worst_class:
         lines.append(f"It serves “{worst.label}” worst: {worst.missed} of {worst.count} missed.")
     if close := [rival.model for rival in best.rivals if rival.too_close_to_call]:

@@ -103,21 +103,22 @@ def test_a_study_on_it_is_refused_or_runs_to_its_reports(unusual):
         for path in [
             *(f"/v1/sessions/{session}{rest}" for rest in ("", "/report", "/posterior")),
             *(path_of(study, rest) for rest in ("", "/report", "/members?only=losing")),
-            *(f"{page}{rest}" for rest in ("", "/decision", "/members")),
+            *(f"{page}{rest}" for rest in ("", "/people", "/record", "/settings", "/results")),
         ]:
             assert is_served(client.get(path))
-        judged = {"dataset_id": id, "incumbent": next(iter(dataset["models"]))}
-        is_served(client.get(f"{page}/judgement", query_string=judged), 409)
+        assert is_served(client.get(f"{page}/new-models?dataset={id}"))
         advice = client.get(path_of(study, "/recommendation"))
         if is_served(advice, 409):
             ranked = client.post(f"{page}/ranking", json={"costs": advice.json["costs"]})
             assert is_served(ranked, 422) == ("stored_format_1" not in str(dataset["warnings"]))
+            adopted = body(client.post(path_of(study, "/decisions"), json={}), 201)["id"]
+            assert is_served(client.get(path_of(study, f"/decisions/{adopted}/report")))
             assert is_served(client.post(path_of(study, "/follow-ups"), json={"dataset_id": id}))
     assert opened
     for path in [
         *(f"/v1/datasets/{id}/{rest}" for rest in ("group", "report", "ranking")),
         *(f"/v1/{rest}" for rest in ("sessions", "studies", "export/sessions", "export/answers")),
-        *("/", "/console/datasets", f"/console/datasets/{id}/candidates"),
+        *("/", "/console/datasets", f"/console/new?dataset={id}"),
     ]:
         assert is_served(client.get(path, buffered=True))
-    is_served(client.get(f"/console/datasets/{id}/question"), 409, 422)
+    is_served(client.post(f"/console/datasets/{id}/question", json={}), 422)

@@ -22,7 +22,7 @@ def divergence(truth, found):
 
 
 @pytest.mark.parametrize("classes", [2, 5, 40, 250])
-@pytest.mark.parametrize(("temperature", "tilt"), [(1, 0), (0.4, 2), (3, 5)])
+@pytest.mark.parametrize(("temperature", "tilt"), [(1, 0), (0.4, 2), (3, 5), (1, 8)])
 def test_a_temperature_and_biases_are_undone(classes, temperature, tilt):
     labels, given, truth = classified(2 * ROWS, classes, 1, temperature, tilt, sharpness=1.5)
     calibration = fitted(labels, given)

@@ -13,6 +13,7 @@ threshold. There, an isotonic curve of the log-odds takes its place (Zadrozny an
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ SCALE_SD, BIAS_SD, MATRIX_SD = 2.0, 2.0, 0.3
 SIMPLEST_MARGIN, WIDEST_MARGIN = 1.0, 2.0
 """By how many standard errors each must beat the class biases in cross-validation."""
 MOST_STEPS = 30
+SEARCHED_CELLS = 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,36 +76,52 @@ def calibrate(
     # Classes come first, because numpy sums over a short last axis slowly.
     table = np.ascontiguousarray(completed(probabilities).T, dtype=np.float32)
     weights = (weights / weights.mean()).astype(np.float32)
-    family, fit = _with_best_smallest(np.log(np.maximum(table, SMALLEST[-1])), labels, weights)
-    chosen = simplest = _Validated.of(family, fit, weights, folds)
-    if rows >= FEW_ROWS:
-        family = family.with_biases()
-        fit = family.fit(family.extended(fit), weights)
-        chosen = usual = _Validated.of(family, fit, weights, folds)
-        if simplest.beats(usual, weights, SIMPLEST_MARGIN):
-            chosen = simplest
-        widest = None
-        if classes == 2:
-            widest = _isotonic(table, labels, weights, folds)
-        elif classes <= MOST_MATRIX_CLASSES:
-            family = family.with_matrix()
-            start = family.extended(fit)
-            if family.is_promising(start, weights):
-                widest = _Validated.of(family, family.fit(start, weights), weights, folds)
-        if widest and widest.beats(chosen, weights, WIDEST_MARGIN):
-            chosen = widest
+    logs = np.log(np.maximum(table, SMALLEST[-1]))
+    constant = np.ones((1 if rows >= FEW_ROWS else 0, rows), dtype=np.float32)
+    smallest, start = _best_smallest(logs, labels, weights, constant)
+    np.maximum(logs, np.float32(np.log(smallest)), out=logs)
+
+    def validated(family: _Family, start: _Fit) -> _Validated:
+        return _Validated.of(family, family.fit(start, weights), weights, folds)
+
+    family = _Family(logs, labels, smallest, constant[:0])
+    simplest = validated(family, family.at(start[:1]))
+    if rows < FEW_ROWS:
+        return simplest.on_all, simplest.without_fold
+    family = _Family(logs, labels, smallest, constant)
+    usual, widest = validated(family, family.at(start)), None
+    chosen = simplest if simplest.beats(usual, weights, SIMPLEST_MARGIN) else usual
+    if classes == 2:
+        widest = _isotonic(table, labels, weights, folds)
+    elif classes <= MOST_MATRIX_CLASSES:
+        family = family.with_matrix()
+        coefficients = np.column_stack([usual.on_all.biases, np.zeros((classes, classes))])
+        fit = family.at(np.append(1 / usual.on_all.temperature, coefficients))
+        widest = validated(family, fit) if family.is_promising(fit, weights) else None
+    if widest and widest.beats(chosen, weights, WIDEST_MARGIN):
+        chosen = widest
     return chosen.on_all, chosen.without_fold
 
 
-class _Fit(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Fit:
     """A point in a family, and what it makes of every row."""
 
     parameters: Floats
     """1 / temperature, then each class's coefficients of the family's features."""
+    logs: Floats
     probabilities: Floats
     """(K, n)"""
     losses: Floats
     """(n,) Minus the logarithm of the label's probability."""
+
+    @cached_property
+    def moments(self) -> tuple[Floats, Floats, Floats]:
+        """Under a row's probabilities: its logs' mean and variance, and each class's pull on it."""
+        means = np.einsum("kn,kn->n", self.probabilities, self.logs)
+        pulls = self.logs - means
+        pulls *= self.probabilities
+        return means, np.einsum("kn,kn->n", pulls, self.logs).clip(0), pulls
 
 
 class _Family:
@@ -120,20 +138,10 @@ class _Family:
         self._precisions = np.append(SCALE_SD, np.tile(deviations, len(logs))) ** -2.0
         self._prior_mean = np.append(1.0, np.zeros(len(self._precisions) - 1))
 
-    def with_biases(self) -> "_Family":
-        return _Family(self.logs, self.labels, self.smallest, np.ones_like(self.logs[:1]))
-
     def with_matrix(self) -> "_Family":
         means, spread = self._standardisation()
         features = np.vstack([self.features, (self.logs - means[:, None]) / spread])
         return _Family(self.logs, self.labels, self.smallest, features)
-
-    def extended(self, fit: _Fit) -> _Fit:
-        """The same point of a narrower family, with the further coefficients at zero."""
-        known = fit.parameters[1:].reshape(len(self.logs), -1)
-        coefficients = np.zeros((len(self.logs), len(self.features)))
-        coefficients[:, : known.shape[1]] = known
-        return fit._replace(parameters=np.append(fit.parameters[0], coefficients))
 
     def calibration(self, parameters: Floats) -> Calibration:
         coefficients = parameters[1:].reshape(len(self.logs), -1)
@@ -155,16 +163,15 @@ class _Family:
         powers = np.exp(np.maximum(logits, -30, out=logits), out=logits)
         totals = powers.sum(axis=0)
         powers /= totals
-        return _Fit(parameters, powers, np.log(totals, dtype=np.float64) - of_labels)
+        return _Fit(parameters, self.logs, powers, np.log(totals, dtype=np.float64) - of_labels)
 
     def fit(self, start: _Fit, weights: Floats) -> _Fit:
         """The posterior mode, to well within its sampling error."""
         fit, enough = start, 0.2 * len(start.parameters)
         for _ in range(MOST_STEPS):
             gradient, curvature = self._derivatives(fit, weights)
-            step = (
-                np.linalg.solve(curvature, gradient) if curvature.ndim > 1 else gradient / curvature
-            )
+            is_diagonal = curvature.ndim == 1
+            step = gradient / curvature if is_diagonal else np.linalg.solve(curvature, gradient)
             scale, before = fit.parameters[0], self._objective(fit, weights)
             for length in (1, 0.3, 0.1, 0.01):
                 parameters = fit.parameters - length * step
@@ -192,15 +199,14 @@ class _Family:
     def _derivatives(self, fit: _Fit, weights: Floats) -> tuple[Floats, Floats]:
         """The objective's gradient, and its Hessian or the diagonal of that."""
         chances, logs, size = fit.probabilities, self.logs, len(fit.parameters)
-        centred = logs - np.einsum("kn,kn->n", chances, logs)
-        pulls, weighted = chances * centred, (self.features * weights).T
+        (means, variances, pulls), weighted = fit.moments, (self.features * weights).T
         observed = [np.bincount(self.labels, each, len(logs)) for each in weighted.T]
         by_class = chances @ weighted - np.reshape(observed, (-1, len(logs))).T
-        gradient = np.append(-centred.take(self._at_labels) @ weights, by_class)
+        gradient = np.append((means - logs.take(self._at_labels)) @ weights, by_class)
         gradient += self._precisions * (fit.parameters - self._prior_mean)
-        of_scale = np.einsum("kn,kn->n", pulls, centred) @ weights
+        of_scale = variances @ weights
         if size > MOST_COUPLED:
-            of_biases = (chances - np.square(chances)) @ weights
+            of_biases = chances @ weights - np.square(chances) @ weights
             return gradient, np.append(of_scale, of_biases) + self._precisions
         hessian = np.zeros((size, size))
         hessian[0] = hessian[:, 0] = np.append(of_scale, pulls @ weighted)
@@ -271,28 +277,31 @@ def _isotonic(table: Floats, labels: Ints, weights: Floats, folds: Ints) -> _Val
     return _Validated(fitted(weights), without_fold, losses)
 
 
-def _with_best_smallest(logs: Floats, labels: Ints, weights: Floats) -> tuple[_Family, _Fit]:
-    """A temperature alone, with the smallest probability that suits the classifier.
+def _best_smallest(
+    logs: Floats, labels: Ints, weights: Floats, features: Floats
+) -> tuple[float, Floats]:
+    """The smallest probability that suits the classifier, and a family's parameters with it.
 
     A forest's zero means "under a vote in a hundred", while naive Bayes can mean something by
     1e-20. The search goes up from the usual value for a clear gain, and down for a slight one.
     """
+    rows = slice(SEARCHED_CELLS // len(logs))
+    logs, weights, lowest = logs[:, rows], weights[rows], np.exp(logs.min())
 
-    def fitted(smallest: float, scale: float) -> tuple[float, _Family, _Fit]:
-        family = _Family(np.maximum(logs, np.float32(np.log(smallest))), labels, smallest, logs[:0])
-        fit = family.fit(family.at(np.array([scale])), weights)
-        return float(fit.losses @ weights), family, fit
+    def fitted(smallest: float, start: Floats) -> tuple[float, Floats]:
+        raised = np.maximum(logs, np.float32(np.log(smallest)))
+        family = _Family(raised, labels[rows], smallest, features[:, rows])
+        fit = family.fit(family.at(start), weights)
+        return float(fit.losses @ weights), fit.parameters
 
-    usual, lowest = SMALLEST.index(USUAL_SMALLEST), np.exp(logs.min())
-    loss, family, fit = fitted(USUAL_SMALLEST, 1.0)
+    best, usual = USUAL_SMALLEST, SMALLEST.index(USUAL_SMALLEST)
+    least, parameters = fitted(best, np.append(1.0, np.zeros(len(logs) * len(features))))
     for values, least_gain in ((SMALLEST[usual - 1 :: -1], 2), (SMALLEST[usual + 1 :], 0.5)):
-        for smallest in values:
-            if max(smallest, family.smallest) <= lowest:
+        for smallest in values if best == USUAL_SMALLEST else ():
+            if max(smallest, best) <= lowest:
                 break
-            tried = fitted(smallest, fit.parameters[0])
-            if tried[0] >= loss - least_gain:
+            loss, tried = fitted(smallest, parameters)
+            if loss >= least - least_gain:
                 break
-            loss, family, fit = tried
-        if family.smallest != USUAL_SMALLEST:
-            break
-    return family, fit
+            best, least, parameters = smallest, loss, tried
+    return best, parameters

@@ -13,8 +13,11 @@ from hedgemeter.elicitation.paper.utility import EVERY_THETA
 from hedgemeter.schemas.datasets import Notice
 
 MANY_EMPTY = 0.2
-SHORTFALL, SHORTFALL_ERRORS = 0.02, 3
-"""Coverage is far under its level if it is short by this much, and by so many standard errors."""
+SHORTFALL, SHORTFALL_ERRORS = 0.02, 4.5
+"""Coverage is far under its level if it is short by this much, and by so many standard errors.
+
+Those count only the test rows, and a calibration set of the same size adds as much noise again.
+"""
 NO_PAIRS = "It is the worth of a right pair, and no two models set pairs against misses."
 REMEDY = f"{MORE_DATA}, or {USE_SCENARIO}."
 

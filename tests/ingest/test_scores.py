@@ -63,7 +63,6 @@ def test_the_likeliest_three_are_probabilities_with_the_rest_unassigned(form, cl
     np.testing.assert_allclose(table_of(content, k), likeliest(k, 3), atol=1e-6)
     assert (content.models, content.having("display")) == ({}, [])
     assert [notice.code for notice in content.reading.warnings] == ["truncated"]
-    assert not content.reading.from_logits
 
 
 def test_log_probabilities_that_are_called_logits_are_not_made_to_sum_to_1():
@@ -129,7 +128,7 @@ def test_logits_need_no_parameter(columns, beside):
     table = {"label": k.labels, **columns(k)} | ({"pred": k.top} if beside else {})
     content = read(written_as(table, "csv"))
     np.testing.assert_allclose(table_of(content, k), k.chances, atol=1e-5)
-    assert content.reading.from_logits
+    assert content.having("logit") == list(columns(k))
 
 
 @pytest.mark.parametrize("classes", [BINARY, HAM])

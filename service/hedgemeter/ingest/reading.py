@@ -46,11 +46,6 @@ class Reading:
         return {name: roles[name] for name in [*self.sample.columns, *roles] if name in roles}
 
     @property
-    def from_logits(self) -> bool:
-        """Whether the probabilities are the softmax of what the file has."""
-        return self.layout.from_logits
-
-    @property
     def levels(self) -> dict[str, float]:
         """The confidence level of each model for which the caller has given one."""
         of_masks = (zip(model.names, model.levels, strict=False) for model in self.layout.models)

@@ -48,7 +48,6 @@ class Layout:
         self.predicted: dict[str, list[tuple[str, ...]]] = {}
         """The sample's sets under each model, chosen or not, and its likeliest classes."""
         self.probabilities: Callable[[Table], Floats] | None = None
-        self.from_logits = False
         self.chances: Floats | None = None
         """The sample's probabilities."""
         self.special: dict[str, str] = {}

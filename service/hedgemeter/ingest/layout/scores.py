@@ -211,7 +211,6 @@ def _use(layout: Layout, scores: ScoreColumns) -> None:
     if are_logs and convert is np.asarray:
         advice = f" If they are logits, mark them so (`logits={layout.naming(columns)}`)."
     layout.probabilities = lambda table: cells.checked(convert(read(table)), is_cut, advice)
-    layout.from_logits = convert is softmax
     used = [name for name in (*columns, *scores.beside) if layout.roles[name] != "model"]
     layout.assign(used, "probability" if convert is np.asarray else "logit")
 

@@ -22,7 +22,7 @@ MOST_NAMED = 3
 """Of a list's wrong options. With more, the sentence names one fewer and counts the rest."""
 
 
-class Outcome(NamedTuple):
+class Prediction(NamedTuple):
     """One prediction for one case. In an imagined case, only the first two fields are known."""
 
     size: int
@@ -35,41 +35,41 @@ class Outcome(NamedTuple):
     @classmethod
     def of(
         cls, options: Sequence[str], label: str, group_of: Mapping[str, str] | None = None
-    ) -> "Outcome":
+    ) -> "Prediction":
         wrong = tuple(option for option in options if option != label)
         if options and not wrong:
             return cls(1, True)
-        outcome = cls(len(options), label in options, label, wrong)
+        prediction = cls(len(options), label in options, label, wrong)
         if not (group_of and options):
-            return outcome
+            return prediction
         # A class that is in no group is a group of its own.
         own, *named = (group_of.get(name, (name,)) for name in (label, *options))
-        return outcome._replace(true_group=own in named, other_groups=len(set(named) - {own}))
+        return prediction._replace(true_group=own in named, other_groups=len(set(named) - {own}))
 
 
-Likeness = Callable[[Outcome], Hashable]
-"""What two outcomes must share to be counted together."""
+Likeness = Callable[[Prediction], Hashable]
+"""What two predictions must share to be counted together."""
 
 
-def same_sets(outcome: Outcome) -> Hashable:
-    return outcome.label, outcome.correct, frozenset(outcome.wrong or ())
+def same_sets(prediction: Prediction) -> Hashable:
+    return prediction.label, prediction.correct, frozenset(prediction.wrong or ())
 
 
-def same_drawback(outcome: Outcome) -> Hashable:
+def same_drawback(prediction: Prediction) -> Hashable:
     """Right lists that add the same options are one drawback, whatever their true classes."""
-    return same_size(outcome), frozenset(outcome.wrong or ())
+    return same_size(prediction), frozenset(prediction.wrong or ())
 
 
-def same_size(outcome: Outcome) -> Hashable:
+def same_size(prediction: Prediction) -> Hashable:
     """And, for misses, the same true class."""
-    return outcome.size, outcome.correct, outcome.correct or outcome.label
+    return prediction.size, prediction.correct, prediction.correct or prediction.label
 
 
-def kind(outcome: Outcome | Tally) -> Kind:
+def kind(prediction: Prediction | Tally) -> Kind:
     """Whether a prediction is a right answer, a right list, a miss or no answer."""
-    if outcome.correct:
-        return "right" if outcome.size == 1 else "list"
-    return "miss" if outcome.size else "empty"
+    if prediction.correct:
+        return "right" if prediction.size == 1 else "list"
+    return "miss" if prediction.size else "empty"
 
 
 def kinds(tallies: Iterable[Tally]) -> list[Kind]:
@@ -81,8 +81,8 @@ def of_instances(
     instances: Sequence[Instance], class_count: int, group_of: Mapping[str, str] | None = None
 ) -> Trade:
     """The trade in a question on real rows. `group_of` gives each class's group, if any."""
-    a = [Outcome.of(each.a, each.label, group_of) for each in instances]
-    b = [Outcome.of(each.b, each.label, group_of) for each in instances]
+    a = [Prediction.of(each.a, each.label, group_of) for each in instances]
+    b = [Prediction.of(each.b, each.label, group_of) for each in instances]
     trade = _difference(a, b, same_sets, same_drawback)
     if any(len(_drawbacks(side)) > 1 for side in (trade.a, trade.b)):
         trade = _difference(a, b, same_size, same_size)
@@ -92,55 +92,57 @@ def of_instances(
 def of_scenario(scenario: Scenario) -> Trade:
     """The trade in a question on imagined cases."""
     a, b = (
-        list(Counter({Outcome(t.size, t.correct): t.count for t in side}).elements())
+        list(Counter({Prediction(t.size, t.correct): t.count for t in side}).elements())
         for side in (scenario.a, scenario.b)
     )
     return _worded(_difference(a, b, same_size, same_size), UNSET)
 
 
-def _difference(a: list[Outcome], b: list[Outcome], equal: Likeness, alike: Likeness) -> Trade:
-    """Cancel the outcomes that are `equal` across the sides, and count those that are `alike`."""
+def _difference(
+    a: list[Prediction], b: list[Prediction], equal: Likeness, alike: Likeness
+) -> Trade:
+    """Cancel the predictions that are `equal` across the sides, and count those that are `alike`."""
     shared = Counter(map(equal, a)) & Counter(map(equal, b))
 
-    def parted(side: list[Outcome]) -> tuple[list[Outcome], list[Outcome]]:
-        own: list[Outcome] = []
-        cancelled: list[Outcome] = []
+    def parted(side: list[Prediction]) -> tuple[list[Prediction], list[Prediction]]:
+        own: list[Prediction] = []
+        cancelled: list[Prediction] = []
         left = shared.copy()
-        for outcome in side:
-            left[equal(outcome)] -= 1
-            (own if left[equal(outcome)] < 0 else cancelled).append(outcome)
+        for prediction in side:
+            left[equal(prediction)] -= 1
+            (own if left[equal(prediction)] < 0 else cancelled).append(prediction)
         return own, cancelled
 
     (own_a, cancelled), (own_b, _same) = parted(a), parted(b)
     sides = (own_a, a), (own_b, b), (cancelled, a + b)
-    # Where outcomes that differ were cancelled, it is arbitrary which of them are left.
+    # Where predictions that differ were cancelled, it is arbitrary which of them are left.
     return Trade("", *(_tallies(own, among, equal, alike) for own, among in sides))
 
 
 def _tallies(
-    outcomes: list[Outcome], among: list[Outcome], equal: Likeness, alike: Likeness
+    predictions: list[Prediction], among: list[Prediction], equal: Likeness, alike: Likeness
 ) -> list[Tally]:
     """Misses first, then by size, and the commonest first.
 
-    A tally says only what holds for every outcome `among` these that it might stand for.
+    A tally says only what holds for every prediction `among` these that it might stand for.
     """
-    counts, present = Counter(map(alike, outcomes)), set(map(equal, outcomes))
-    members: dict[Hashable, list[Outcome]] = {}
-    for outcome in dict.fromkeys(among):
-        if equal(outcome) in present:
-            members.setdefault(alike(outcome), []).append(outcome)
+    counts, present = Counter(map(alike, predictions)), set(map(equal, predictions))
+    members: dict[Hashable, list[Prediction]] = {}
+    for prediction in dict.fromkeys(among):
+        if equal(prediction) in present:
+            members.setdefault(alike(prediction), []).append(prediction)
     tallies = (_tally(members[key], count) for key, count in counts.items())
     return sorted(tallies, key=lambda t: (t.correct, t.size, -t.count, t.label or ""))
 
 
-def _tally(outcomes: list[Outcome], count: int) -> Tally:
-    first = outcomes[0]
+def _tally(predictions: list[Prediction], count: int) -> Tally:
+    first = predictions[0]
     common: dict[str, Any] = {
         field: value
         for field, value in first._asdict().items()
-        if all(getattr(each, field) == value for each in outcomes)
+        if all(getattr(each, field) == value for each in predictions)
     }
-    if len(set(map(same_drawback, outcomes))) == 1:
+    if len(set(map(same_drawback, predictions))) == 1:
         common["wrong"] = first.wrong  # The rows may list them in different orders.
     return Tally(count=count, **common)
 
@@ -192,8 +194,8 @@ def _named(tally: Tally, class_count: int | UnsetType) -> str:
     if tally.correct:
         # Translators: {wrong} is one or more class names. {of} is empty, or " of “low”".
         phrase = ngettext(
-            "adds {wrong} to the right answer for <b>{count} case</b>{of}",
-            "adds {wrong} to the right answer for <b>{count} cases</b>{of}",
+            "gets <b>{count} case</b>{of} right, but <b>adds</b> {wrong}",
+            "gets <b>{count} cases</b>{of} right, but <b>adds</b> {wrong}",
             count,
             of=of,
             wrong=wrong,

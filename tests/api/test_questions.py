@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.api import answer, body, finish, problem, start, upload
+from tests.support.api import answer, as_respondent, body, finish, problem, start, upload
 
 
 @pytest.fixture(params=["sqlite", "redis"])
@@ -119,3 +119,65 @@ def test_a_data_set_deleted_elsewhere_takes_no_new_session(client, new_replica, 
     assert problem(answer(client, session, "a"), 404)
     assert problem(client.post("/v1/sessions", json={"dataset_id": session["dataset_id"]}), 422)
     assert body(client.get(f"/v1/sessions?dataset_id={session['dataset_id']}"))["sessions"] == []
+
+
+def post(client, session, what, **given):
+    url = f"/v1/sessions/{session['id']}/{what}"
+    return client.post(url, json=given, headers=as_respondent(session))
+
+
+def test_concerns_come_before_the_first_answer_and_are_safe_to_repeat(client, dataset):
+    session = start(client, dataset_id=dataset["id"], seed=1, respondent="nurse 1")
+    assert (session["classes"], session["concerns"]) == (dataset["classes"], None)
+    body(post(client, session, "concerns", alarms=["van"]))
+    stated = body(post(client, session, "concerns", grave=["tram"]))
+    assert stated["concerns"] == {"grave": ["tram"], "alarms": []}
+    assert stated["respondent"] == "nurse 1"
+    assert "recommendation" not in stated
+    assert body(post(client, session, "concerns", grave=["tram"])) == stated
+
+    problem(answer(client, session, "a"), 409)
+    assert "classes" not in body(answer(client, stated, "a"))
+    assert body(post(client, session, "concerns", grave=["tram"]))["answered"] == 1
+    problem(post(client, session, "concerns", grave=["bus"]), 409)
+
+
+@pytest.mark.parametrize("field", ["grave", "alarms"])
+@pytest.mark.parametrize("classes", [["boat"], ["bus", "bus"], "bus", [None]])
+def test_bad_concerns_name_their_field(client, dataset, field, classes):
+    session = start(client, dataset_id=dataset["id"])
+    refusal = problem(post(client, session, "concerns", **{field: classes}), 422)
+    assert refusal["field"].startswith(field)
+
+
+def test_a_rate_can_be_corrected_and_the_correction_taken_back(client, dataset):
+    session = start(client, dataset_id=dataset["id"], seed=1)
+    problem(post(client, session, "corrections", estimate=9), 409)
+    ended = finish(client, session, 1.9)
+    assert ended["result"]["correctable"]
+
+    corrected = body(post(client, session, "corrections", label="tram", estimate=40))
+    gravest = corrected["result"]["rates"][0]
+    assert (corrected["question"], gravest["label"], gravest["correction"]) == (None, "tram", 40)
+    assert gravest["low"] <= 40 <= gravest["high"]
+    assert body(post(client, session, "corrections", label="tram", estimate=40)) == corrected
+    for _ in range(2):
+        restored = body(post(client, session, "corrections", label="tram", estimate=None))
+        assert restored["result"] == ended["result"]
+
+    for field, given in [
+        ("label", {"label": "boat", "estimate": 3}),
+        ("label", {"kind": "alarm", "estimate": 3}),
+        ("kind", {"kind": "pair", "estimate": 3}),
+        ("estimate", {"estimate": 0}),
+        ("estimate", {}),
+    ]:
+        assert problem(post(client, session, "corrections", **given), 422)["field"] == field
+
+
+def test_the_papers_utility_takes_neither(client):
+    session = start(client, builder="scenario", mode="exact")
+    assert "classes" not in session
+    problem(post(client, session, "concerns"), 409)
+    assert not finish(client, session, 1.9)["result"]["correctable"]
+    problem(post(client, session, "corrections", estimate=3), 409)

@@ -26,11 +26,12 @@ def test_every_row_shown_is_real(client, dataset, rows, builder):
     session = finish(client, start(client, dataset_id=dataset["id"], builder=builder), 1.7)
     answers = body(client.get(f"/v1/sessions/{session['id']}/answers"))["answers"]
     assert len(answers) == session["answered"] > 3
+    assert ("models" in answers[0]["question"]) == (session["utility"] == "paper")
     for question in (each["question"] for each in answers):
         for shown in question["instances"]:
             real = by_id[shown["id"]]
             assert (shown["label"], shown["display"]) == (real["label"], real["display"])
-            for side, model in question["models"].items():
+            for side, model in question.get("models", {}).items():
                 assert sorted(shown[side]) == sorted(real["predictions"][model])
 
 
@@ -42,7 +43,9 @@ def test_the_seed_that_was_drawn_repeats_the_session(client, dataset):
 
 def test_named_models_are_the_only_ones_shown_and_recommended(client):
     dataset = upload(client, instances(probabilities=True))
-    session = start(client, dataset_id=dataset["id"], models=["precise", "bold"], tolerance=0.1)
+    session = start(
+        client, dataset_id=dataset["id"], models=["precise", "bold"], tolerance=0.1, utility="paper"
+    )
     session = finish(client, session, 2.95)
     answers = body(client.get(f"/v1/sessions/{session['id']}/answers"))["answers"]
     assert {m for each in answers for m in each["question"]["models"].values()} == {
@@ -103,7 +106,7 @@ def test_data_that_allows_no_question_is_told_so_twice(client, rows, reason):
     refusal = problem(client.post("/v1/sessions", json=options), 422)
     for message in (warning["message"], refusal["detail"]):
         assert reason in message
-        assert "scenario" in message
+    assert "scenario" in refusal["detail"]
     assert dataset["resolution"] == 2
     assert body(client.get("/v1/sessions"))["sessions"] == []
 

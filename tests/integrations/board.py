@@ -3,7 +3,7 @@
 from itertools import count
 
 from hedgemeter.integrations.tool import Annotation, Task
-from hedgemeter.services.links import Project
+from hedgemeter.services.links import ToolProject
 
 RESPONDENT = "respondent"
 
@@ -19,7 +19,7 @@ class Board:
         self.deleted = []
 
     def find_or_create(self, title):
-        self.project = self.project or Project(str(next(self._ids)), "today")
+        self.project = self.project or ToolProject(str(next(self._ids)), "today")
         return self.project
 
     def delete_twins(self, title, kept):

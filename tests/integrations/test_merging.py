@@ -4,7 +4,7 @@ import pytest
 
 from hedgemeter.elicitation import session
 from hedgemeter.errors import NotFound
-from hedgemeter.services.links import Project
+from hedgemeter.services.links import ToolProject
 from tests.integrations.linked import Linked
 
 
@@ -77,7 +77,7 @@ def test_a_change_reopens_a_session_that_has_ended(client, board):
 
 
 def test_another_project_with_the_same_id_is_left_alone(linked, board):
-    board.project, board.by_id = Project(board.project.id, "after a reinstall"), {}
+    board.project, board.by_id = ToolProject(board.project.id, "after a reinstall"), {}
     with pytest.raises(NotFound):
         linked.sync()
     assert board.by_id == {}

@@ -80,7 +80,7 @@ def visit(page, session):
 def begin(page):
     """Go past whatever comes before the first question, and tick nothing."""
     page.locator("#owner").wait_for()
-    for button in ("#start", "#grave .next", "#alarms .next"):
+    for button in ("#start", "#go-on", "#grave .next", "#alarms .next"):
         if page.locator(button).is_visible():
             page.locator(button).dispatch_event("click")
     ready(page)

@@ -80,13 +80,15 @@ def stored(page):
 def test_another_device_needs_the_persons_own_link(page, operator, study):
     page.goto(study["invite_url"])
     join(page, "Nurse 1")
-    expect(page.get_by_label("Keep this link")).to_be_visible()
-    link = page.get_by_label("Keep this link").input_value()
+    link = page.get_by_role("textbox", name="Keep this link").input_value()
+    assert violations(page) == []
     page.get_by_role("button", name="Copy").click()
     notice(page).to_have_text("The link is copied.")
     begin(page)
     press(page, "a")
-    expect(page.get_by_label("Keep this link")).to_be_hidden()
+    page.get_by_role("button", name="My link").click()
+    expect(page.get_by_role("textbox", name="Keep this link")).to_have_value(link)
+    assert violations(page) == []
 
     with page.context.browser.new_context() as elsewhere:
         phone = elsewhere.new_page()

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.respondents import OTHER_SIDE, flawless_choice
 from hedgemeter.languages import LANGUAGES
-from tests.support.data import instances
+from tests.support.data import CLASSES, instances
 from tests.support.servers import AUTHORIZATION
 from tests.web.helpers import MARKUP, PICTURE, marked_up_rows, scrolls_sideways, violations
 from tests.web.respondents import (
@@ -127,6 +127,81 @@ def test_axe_finds_nothing_on_any_screen(page, operator, theme):
     assert violations(page) == []
 
 
+def test_concerns_are_ticked_and_can_be_changed_until_the_first_answer(page, operator):
+    session = operator.start(order=CLASSES)
+    page.set_viewport_size(SMALL_PHONE)
+    page.goto(session["respondent_url"])
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator("#grave label")).to_have_text(CLASSES)
+    expect(page.get_by_role("searchbox")).to_be_hidden()
+    page.get_by_role("checkbox", name="tram").check()
+    page.get_by_role("button", name="Continue with 1 ticked").click()
+    page.get_by_role("button", name="None stands out").click()
+    ready(page)
+    stated = operator.read(session)
+    assert stated["concerns"] == {"grave": ["tram"], "alarms": []}
+    assert shown(page) == stated["question"]["id"]
+
+    page.reload()
+    page.get_by_role("button", name="Instructions").click()
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_role("checkbox", name="tram")).to_be_checked()
+    page.get_by_role("button", name="Continue").click()
+    page.get_by_role("checkbox", name="bus").check()
+    page.get_by_role("button", name="Continue").click()
+    ready(page)
+    assert operator.read(session)["concerns"] == {"grave": ["tram"], "alarms": ["bus"]}
+
+
+def test_one_class_is_found_among_a_thousand_on_a_phone(page, operator):
+    classes = [*(f"condition_{number}" for number in range(999)), f"Défaillance_rénale {MARKUP}"]
+    rows = [
+        {
+            "label": name,
+            "predictions": {"precise": [classes[at - at % 2]], "wary": classes[at - at % 2 :][:2]},
+        }
+        for at, name in enumerate(classes)
+    ]
+    session = operator.start(rows * 3)
+    page.set_viewport_size(PHONE)
+    page.goto(session["respondent_url"])
+    page.locator("#start").click()
+    expect(page.locator("#grave .next")).to_be_in_viewport()
+    page.locator("#grave [type=search]").fill("RENALE defail")
+    expect(page.locator("#grave .found")).to_have_text("1 match")
+    page.locator("#grave label:visible").click()
+    page.locator("#grave [type=search]").fill("condition 99")
+    expect(page.locator("#grave .ticked")).to_have_text(classes[-1])
+    assert not scrolls_sideways(page)
+    page.locator("#grave .next").click()
+    begin(page)
+    assert operator.read(session)["concerns"]["grave"] == classes[-1:]
+
+
+def test_a_rate_is_corrected_and_restored(page, operator):
+    session = operator.finish(operator.start(language="de"))
+    page.set_viewport_size(SMALL_PHONE)
+    visit(page, session)
+    ordinary = page.locator(".finding").filter(has=page.locator(".which:not([hidden])"))
+    ordinary.locator(".correct").click()
+    ordinary.get_by_role("combobox").select_option("tram")
+    for unclear in ("viel", "0", "1.500"):
+        ordinary.get_by_role("textbox").fill(unclear)
+        page.keyboard.press("Enter")
+        expect(ordinary.get_by_role("alert")).to_have_text(
+            "Bitte geben Sie eine Zahl von 0,01 bis 10.000 an."
+        )
+    assert violations(page) == []
+    assert not scrolls_sideways(page)
+    ordinary.get_by_role("textbox").fill("32,5")
+    page.keyboard.press("Enter")
+    gravest = page.locator(".finding").first
+    expect(gravest).to_contain_text("Sie haben 32,5 angegeben")
+    expect(gravest).to_contain_text("„tram“")
+    gravest.locator(".uncorrect").click()
+    expect(page.locator("#findings .sentence")).to_have_text(session["result"]["sentences"])
+
+
 def test_the_policy_allows_nothing_inline(client):
     for path in ("/respond/any", "/respond/", "/join/any"):
         headers = client.get(path).headers
@@ -224,12 +299,14 @@ def test_a_whole_session_in_each_language_on_a_small_phone(page, operator, langu
         assert violations(page) == []
         assert not scrolls_sideways(page)
 
-    options = {"language": language, "seed": 1, "max_questions": 12}
+    options = {"language": language, "seed": 1}
     study = {"dataset_id": operator.dataset, "name": "Depot 4", "options": options}
     page.set_viewport_size({"width": 360, "height": 640})
     page.goto(operator.call("POST", "/studies", study)["invite_url"])
     check("opening")
     join(page, "nurse 1")
+    page.locator("#go-on").click()
+    check("grave")
     begin(page)
     check("asking")
     member = {"id": page.url.partition("?")[0].partition("#")[0].rpartition("/")[2]}

@@ -63,7 +63,9 @@ def test_a_ranked_list_keeps_its_order_from_the_upload(client):
     rows = instances(200)
     for each in rows:
         each["predictions"]["wary"].reverse()
-    session = start(client, dataset_id=upload(client, rows)["id"], models=["precise", "wary"])
+    session = start(
+        client, dataset_id=upload(client, rows)["id"], models=["precise", "wary"], utility="paper"
+    )
     uploaded = {each["id"]: each["predictions"] for each in rows}
     asked = session["question"]
     for instance in asked["instances"]:
@@ -174,8 +176,7 @@ def test_plain_text():
         "    Model A: “opel” (Miss)",
         "    Model B: “opel” or “saab” (Right list, 2 of 4 possible)",
         "",
-        "A mistakes 2 cases of “saab” for “opel”; "
-        "B adds “opel” to the right answer for 2 cases of “saab”.",
+        "A mistakes 2 cases of “saab” for “opel”; B gets 2 cases of “saab” right, but adds “opel”.",
         "",
         "Which model would you rather work with?",
     ]

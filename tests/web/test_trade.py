@@ -26,21 +26,23 @@ def rows(*kinds):
 
 
 SENTENCES = {
-    "A mistakes 1 case of “high” for “low”; B adds “high” to the right answer for 8 cases of "
-    "“low”.": [(1, "high", "low", "high"), (8, "low", "low", "low high")],
+    "A mistakes 1 case of “high” for “low”; B gets 8 cases of “low” right, but adds “high”.": [
+        (1, "high", "low", "high"),
+        (8, "low", "low", "low high"),
+    ],
     "A mistakes 3 cases of “high” for “mid”; B mistakes 1 case of “high” for “low”.": [
         (3, "high", "mid", "high"),
         (1, "high", "high", "low"),
     ],
-    "A adds “mid” to the right answer for 2 cases of “low”; B adds “mid” to the right answer for "
-    "1 case of “high”.": [(2, "low", "low mid", "low"), (1, "high", "high", "mid high")],
+    "A gets 2 cases of “low” right, but adds “mid”; B gets 1 case of “high” right, but adds "
+    "“mid”.": [(2, "low", "low mid", "low"), (1, "high", "high", "mid high")],
     "A gives no answer for 2 cases of “mid”; B misses 1 case of “high”, and lists “low” and “mid” "
     "instead.": [(2, "mid", "", "mid"), (1, "high", "high", "low mid")],
-    "A adds “b” and “a” to the right answer for 3 cases; B gives just the right answer.": [
+    "A gets 3 cases right, but adds “b” and “a”; B gives just the right answer.": [
         (2, "low", "b low a", "low"),
         (1, "mid", "a b mid", "mid"),
     ],
-    "A adds “d”, “c”, and 3 other options to the right answer for 1 case of “low”; B lists every "
+    "A gets 1 case of “low” right, but adds “d”, “c”, and 3 other options; B lists every "
     "option for 2 cases of “mid”.": [
         (1, "low", "d c low b a mid", "low"),
         (2, "mid", "mid", " ".join(MANY)),
@@ -59,8 +61,8 @@ SENTENCES = {
         (1, "high", "low", "low mid"),
         (1, "high", "low", ""),
     ],
-    "Apart from what they share, A mistakes 1 case of “mid” for “low”; B adds “mid” and “high” to "
-    "the right answer for 1 case of “low”.": [
+    "Apart from what they share, A mistakes 1 case of “mid” for “low”; B gets 1 case of “low” "
+    "right, but adds “mid” and “high”.": [
         (1, "mid", "low", "mid low"),
         (1, "low", "low mid", "low mid high"),
     ],

@@ -15,7 +15,7 @@ from hedgemeter.errors import HedgemeterError, Misconfigured, NotFound, Unavaila
 from hedgemeter.integrations.tool import Annotation, Prompt, Task
 from hedgemeter.languages import _
 from hedgemeter.services import budget
-from hedgemeter.services.links import Project
+from hedgemeter.services.links import ToolProject
 from hedgemeter.settings import Settings
 
 TIMEOUT_SECONDS = 5
@@ -79,7 +79,7 @@ class LabelStudio:
         self._client = client
         self._url = url
 
-    def find_or_create(self, title: str) -> Project:
+    def find_or_create(self, title: str) -> ToolProject:
         if found := self._titled(title):
             return _project(found[0])
         with _translated():
@@ -92,22 +92,22 @@ class LabelStudio:
             )
         return _project(created)
 
-    def delete_twins(self, title: str, kept: Project) -> None:
+    def delete_twins(self, title: str, kept: ToolProject) -> None:
         for found in self._titled(title):
             if found.task_number == 0 and _project(found) != kept:
                 self.delete(_project(found))
 
-    def exists(self, project: Project) -> bool:
+    def exists(self, project: ToolProject) -> bool:
         return project in map(_project, self._projects(ids=project.id, include="id,created_at"))
 
-    def delete(self, project: Project) -> None:
+    def delete(self, project: ToolProject) -> None:
         with suppress(NotFound), _translated():
             self._client.projects.delete(int(project.id))
 
-    def url(self, project: Project) -> str:
+    def url(self, project: ToolProject) -> str:
         return f"{self._url}/projects/{project.id}/data?labeling=1"
 
-    def subscribe(self, project: Project, url: str, headers: Mapping[str, str]) -> bool:
+    def subscribe(self, project: ToolProject, url: str, headers: Mapping[str, str]) -> bool:
         webhooks = self._client.webhooks
         wanted: dict[str, Any] = {
             "url": url,
@@ -138,7 +138,7 @@ class LabelStudio:
                 webhooks.delete(twin)
         return True
 
-    def tasks(self, project: Project) -> list[Task]:
+    def tasks(self, project: ToolProject) -> list[Task]:
         with _translated():
             pages = self._client.tasks.list(
                 project=int(project.id),
@@ -154,7 +154,7 @@ class LabelStudio:
             if "question_id" in task.data
         ]
 
-    def add_task(self, project: Project, question_id: str, prompt: Prompt) -> None:
+    def add_task(self, project: ToolProject, question_id: str, prompt: Prompt) -> None:
         data = {
             "question_id": question_id,
             "heading": prompt.heading,
@@ -181,8 +181,8 @@ class LabelStudio:
             return self._client.projects.list(**query).items or []
 
 
-def _project(project: Any) -> Project:
-    return Project(str(project.id), str(project.created_at.timestamp()))
+def _project(project: Any) -> ToolProject:
+    return ToolProject(str(project.id), str(project.created_at.timestamp()))
 
 
 def _annotations(annotations: list[dict[str, Any]]) -> list[Annotation]:

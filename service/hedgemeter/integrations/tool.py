@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from hedgemeter.elicitation.questions import Choice
-from hedgemeter.services.links import Project
+from hedgemeter.services.links import ToolProject
 
 
 class Prompt(NamedTuple):
@@ -41,26 +41,26 @@ class Tool(Protocol):
     refuses the operator's settings. Those that need a project raise `NotFound` without it.
     """
 
-    def find_or_create(self, title: str) -> Project: ...
+    def find_or_create(self, title: str) -> ToolProject: ...
 
-    def delete_twins(self, title: str, kept: Project) -> None:
+    def delete_twins(self, title: str, kept: ToolProject) -> None:
         """Delete the other projects of this title that have no tasks."""
 
-    def exists(self, project: Project) -> bool: ...
+    def exists(self, project: ToolProject) -> bool: ...
 
-    def delete(self, project: Project) -> None:
+    def delete(self, project: ToolProject) -> None:
         """Delete a project. It may be gone already."""
 
-    def url(self, project: Project) -> str:
+    def url(self, project: ToolProject) -> str:
         """Where a person answers one task after another."""
 
-    def subscribe(self, project: Project, url: str, headers: Mapping[str, str]) -> bool:
+    def subscribe(self, project: ToolProject, url: str, headers: Mapping[str, str]) -> bool:
         """Have `url` called whenever an annotation changes. Returns whether the tool agreed."""
 
-    def tasks(self, project: Project) -> list[Task]:
+    def tasks(self, project: ToolProject) -> list[Task]:
         """The tasks that `add_task` made, oldest first."""
 
-    def add_task(self, project: Project, question_id: str, prompt: Prompt) -> None: ...
+    def add_task(self, project: ToolProject, question_id: str, prompt: Prompt) -> None: ...
 
     def delete_task(self, task: Task) -> None:
         """Delete a task. It may be gone already."""

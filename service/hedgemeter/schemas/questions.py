@@ -76,8 +76,8 @@ class Trade(Struct):
         str,
         about(
             "The whole difference, in plain text. Show it above the choices.",
-            "A mistakes 1 case of “saab” for “opel”; B adds “van” to the right answer for 4 cases "
-            "of “bus”.",
+            "A mistakes 1 case of “saab” for “opel”; B gets 4 cases of “bus” right, but adds "
+            "“van”.",
         ),
     ]
     a: Annotated[list[Tally], about("What side a has more of than side b, and by how many.")]

@@ -4,49 +4,15 @@ import hmac
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hedgemeter.elicitation.questions import Choice
 from hedgemeter.services.creation import create
 from hedgemeter.services.deletion import delete
 from hedgemeter.services.ids import id_batches
 from hedgemeter.store import Store
 from hedgemeter.store.collections import LABEL_STUDIO as LABEL_STUDIO
-from hedgemeter.store.formats import links as stored
-from hedgemeter.store.formats.codec import Codec
-
-
-@dataclass(frozen=True, slots=True)
-class Project:
-    """A session's place in an annotation tool."""
-
-    id: str
-    created: str
-    """Tells it from a project that gets the same id on another or a reinstalled server."""
-
-
-@dataclass(frozen=True, slots=True)
-class ProjectOpened:
-    """The session has a new project. Earlier entries are about one that is gone."""
-
-    project: Project
-    root_url: str
-    key: bytes
-
-
-@dataclass(frozen=True, slots=True)
-class TaskChange:
-    """A task's answer was given, changed or deleted. It is recorded before the session follows."""
-
-    task_id: str
-    question_id: str
-    annotator: str
-    choice: Choice | None
-    position: int | None
-    """How many events the session had. None if the session is to stay as it is."""
-
-
-ENTRIES = Codec[ProjectOpened | TaskChange](
-    opened=(stored.ProjectOpened, ProjectOpened), change=(stored.TaskChange, TaskChange)
-)
+from hedgemeter.store.formats.links import ENTRIES
+from hedgemeter.store.formats.links import ProjectOpened as ProjectOpened
+from hedgemeter.store.formats.links import TaskChange as TaskChange
+from hedgemeter.store.formats.links import ToolProject as ToolProject
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +26,7 @@ class Link:
     """Of the whole record."""
 
     @property
-    def project(self) -> Project:
+    def project(self) -> ToolProject:
         return self.opened.project
 
     @property

@@ -8,7 +8,7 @@ import msgspec
 
 from hedgemeter.languages import _, decimal_mark, ngettext
 from hedgemeter.schemas.questions import Display, Instance, Question
-from hedgemeter.trade import Kind, Likeness, Outcome, kind, same_sets, same_size
+from hedgemeter.trade import Kind, Likeness, Prediction, kind, same_sets, same_size
 from hedgemeter.web.respondent import phrases
 
 FEW_GROUPS = 3
@@ -25,7 +25,7 @@ SIGNIFICANT_DIGITS, DECIMALS = 4, 2
 LONG_DECIMAL = re.compile(r"-?\d{1,15}\.\d{7,}(e-?\d\d?)?", re.ASCII | re.IGNORECASE)
 
 
-class Prediction(NamedTuple):
+class ShownSet(NamedTuple):
     """One side's set for a case, with what it is called."""
 
     options: list[str]
@@ -40,7 +40,7 @@ class Case(NamedTuple):
 
     id: str
     label: str
-    predictions: dict[str, Prediction]
+    predictions: dict[str, ShownSet]
     text: str | None
     image: str | None
     fields: list[tuple[str, str]]
@@ -75,7 +75,9 @@ def fold(instances: Sequence[Instance]) -> list[list[int]]:
     Rows are alike if they have the same true class and sets. Where that leaves many groups, a
     looser likeness is used. As in the sentence, the rows on which A falls short come first.
     """
-    outcomes = [(Outcome.of(row.a, row.label), Outcome.of(row.b, row.label)) for row in instances]
+    outcomes = [
+        (Prediction.of(row.a, row.label), Prediction.of(row.b, row.label)) for row in instances
+    ]
     foldings = []
     for likeness in LIKENESSES:
         groups: dict[Hashable, list[int]] = {}
@@ -118,15 +120,13 @@ def _case(instance: Instance, class_count: int) -> Case:
     return Case(instance.id, instance.label, predictions, display.text, display.image, fields)
 
 
-def _prediction(options: list[str], label: str, class_count: int) -> Prediction:
-    outcome = Outcome.of(options, label)
+def _prediction(options: list[str], label: str, class_count: int) -> ShownSet:
+    outcome = Prediction.of(options, label)
     verdict, _meaning = phrases.legend()[kind(outcome)]
     if outcome.size <= 1:
-        return Prediction(options, kind(outcome), verdict, None)
+        return ShownSet(options, kind(outcome), verdict, None)
     extent = _("{size} of {total} possible", size=outcome.size, total=class_count)
-    return Prediction(
-        options, kind(outcome), verdict if outcome.correct else _("Wrong list"), extent
-    )
+    return ShownSet(options, kind(outcome), verdict if outcome.correct else _("Wrong list"), extent)
 
 
 def _as_text(value: Any) -> str:

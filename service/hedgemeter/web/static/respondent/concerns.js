@@ -28,6 +28,8 @@ function askStep(section, classes, ticked) {
 
   function showTicked() {
     part(".next").textContent = say(ticked.size ? "ticked" : "noneTicked", { count: ticked.size });
+    // Until something is ticked, the list should draw the eye, and not the way past it.
+    part(".next").classList.toggle("primary", ticked.size > 0);
     // In a long list, what has been ticked is soon out of sight.
     part(".ticked").textContent = isLong ? [...ticked].join(" · ") : "";
   }

@@ -16,22 +16,25 @@ export function showOwner({ respondent, study_name: study, question }) {
   if (!question) forgetMember(id);
 }
 
-export function showLink(shown) {
-  byId("keeping").hidden = !shown;
-  byId("my-link").setAttribute("aria-expanded", shown);
+function toggleLink() {
+  byId("keeping").hidden = !byId("keeping").hidden;
+  byId("my-link").setAttribute("aria-expanded", !byId("keeping").hidden);
 }
 
-function copyLink() {
-  byId("link").select();
+function copy(field) {
+  field.select();
   // The clipboard's own interface exists only on HTTPS and on localhost.
   if (document.execCommand("copy")) showNotice(say("copied"));
 }
 
 const leave = () => leaveFor("respond/", { left: 1 });
 
-byId("link").value = address(`respond/${id}#${token}`);
-byId("copy").addEventListener("click", copyLink);
-byId("my-link").addEventListener("click", () => showLink(byId("keeping").hidden));
+for (const ownLink of document.querySelectorAll(".own-link")) {
+  const field = ownLink.querySelector("input");
+  field.value = address(`respond/${id}#${token}`);
+  ownLink.querySelector("button").addEventListener("click", () => copy(field));
+}
+byId("my-link").addEventListener("click", toggleLink);
 byId("not-me").addEventListener("click", () => (invitation ? leaveFor(invitation, { new: 1 }) : leave()));
 for (const button of document.querySelectorAll(".forget")) {
   button.addEventListener("click", () => {

@@ -5,7 +5,7 @@ import { askConcerns } from "./concerns.js";
 import { adoptLanguage, say } from "./language.js";
 import { id, query, token } from "./link.js";
 import { Outbox } from "./outbox.js";
-import { showLink, showOwner } from "./owner.js";
+import { showOwner } from "./owner.js";
 import { showResult } from "./result.js";
 import { byId, showDelay, showNotice, showOpening, showSection } from "./screen.js";
 import { keep, recall } from "./storage.js";
@@ -20,7 +20,7 @@ const client = new Client(`v1/sessions/${id}`, token, reportDelay);
 const outbox = new Outbox(id);
 
 let session; // As it is on the screen.
-let stage = recall(`${id}:stage`); // "joined" once the opening is read, and then "asking".
+let stage = recall(`${id}:stage`); // "joined" by an invitation, and then "asking".
 let delay = null;
 let syncing = false;
 let settling = null; // What has just been shown, and whether an undo led to it.
@@ -143,13 +143,11 @@ async function show(next, { undone = false } = {}) {
   session = next;
   if (undone || session.answered || session.concerns) stage = "asking";
   showOwner(session);
-  // Somebody who came by an invitation has not seen their own link yet.
-  showLink(stage === "joined");
   const mine = (settling = { undone });
   showControls();
   if (!session.question) showResult(session, correct);
   else if (!stage) showOpening(session);
-  else if (stage === "joined" && session.classes) return begin();
+  else if (stage === "joined") showSection("joined");
   else await view.showQuestion(session);
   showControls();
   await view.sleep(SETTLE_MS);
@@ -179,6 +177,7 @@ function showInstructions() {
 view.onChoice(answer);
 byId("undo").addEventListener("click", undo);
 byId("start").addEventListener("click", begin);
+byId("go-on").addEventListener("click", begin);
 byId("help").addEventListener("click", showInstructions);
 
 if (id) sync();

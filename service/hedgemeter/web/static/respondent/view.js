@@ -41,7 +41,7 @@ function pressShortcut(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   // Only beside a question: on a result that was left open, one key would take an answer back.
   if (byId("asking").hidden || !byId("shortcuts").checked) return;
-  if (byId("zoom").open || event.target === byId("link")) return;
+  if (byId("zoom").open || event.target.readOnly) return;
   // Digits by position too: on a French keyboard, their row gives them only with Shift.
   const key = /^Digit(\d)$/.exec(event.code)?.[1] ?? event.key.toUpperCase();
   const keysOf = (button) => button.getAttribute("aria-keyshortcuts").split(" ");

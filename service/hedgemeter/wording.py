@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-CHOICES = {"a": "A is better", "b": "B is better", "tie": "Equally good", "skip": "Can’t say"}
 PAPER_ASSUMES = (
     "Every miss costs the same, whatever its class. A wrong or empty set is as bad as a single "
     "wrong answer. What a right pair is worth fixes the worth of every longer list."

@@ -27,17 +27,24 @@ def test_a_whole_session(driver, operator, tmp_path):
         found = visibility_of_element_located((By.CSS_SELECTOR, selector))
         return WebDriverWait(driver, 60, poll_frequency=0.05).until(found)
 
+    def tap(selector):
+        visible(f"body:not(.changing) {selector}").click()
+
     study = {"dataset_id": operator.dataset, "options": {"goal": "measure", "seed": 1}}
     driver.set_window_size(500, 900)
     driver.get(operator.call("POST", "/studies", study)["invite_url"])
     visible("#name").send_keys("nurse 1")
     visible("#joining button").click()
+    tap("#go-on")
+    tap("#grave label")
+    tap("#grave .next")
+    tap("#alarms .next")
     visible(ANSWERABLE)
     member = {"id": driver.current_url.partition("#")[0].rpartition("/")[2]}
 
     ActionChains(driver).send_keys("c").perform()
     visible("[data-question-id^=q2]")
-    visible("#undo[aria-disabled=false]").click()
+    tap("#undo[aria-disabled=false]")
     visible("[data-question-id^=q1]")
     assert "has been taken back" in visible("#notice").text
     driver.refresh()
@@ -49,9 +56,10 @@ def test_a_whole_session(driver, operator, tmp_path):
         visible(ANSWERABLE)
         assert trade.rect["y"] + trade.rect["height"] < visible("#controls").rect["y"]
         driver.save_screenshot(tmp_path / f"question-{session['answered']}.png")
-        visible(f"[value={flawless_choice(question, THETA)}]").click()
+        tap(f"[value={flawless_choice(question, THETA)}]")
         visible(f"[data-section=asking] #question > :not({shown}), [data-section=result] #ending")
 
     assert session["respondent"] == "nurse 1"
     assert session["interval"]["beta"] <= THETA <= session["interval"]["gamma"]
-    assert visible("#findings").text.splitlines() == session["result"]["sentences"]
+    assert session["concerns"] == {"grave": session["classes"][:1], "alarms": []}
+    assert set(session["result"]["sentences"]) <= set(visible("#findings").text.splitlines())

@@ -88,3 +88,21 @@ def test_a_link_does_not_outlive_its_session(linked):
     with pytest.raises(NotFound):
         linked.sync()
     assert list(linked.bridge.links.session_ids()) == []
+
+
+def test_tasks_are_in_the_sessions_language(board, client):
+    linked = Linked(client, board, language="es", max_questions=1)
+    linked.answer("a")
+    asked, ended = board.prompts.values()
+    assert (asked.buttons["a"], ended.buttons) == ("A es mejor", {"done": "Listo"})
+    assert "falla" in asked.html
+    assert "respuestas" in ended.html
+
+
+def test_concerns_that_are_stated_elsewhere_replace_the_task(board, client, dataset):
+    options = {"builder": "compact", "mode": "tolerant", "dataset_id": dataset["id"]}
+    linked = Linked(client, board, **options)
+    assert client.post(f"{linked.path}/concerns", json={"grave": ["tram"]}).status_code == 200
+    assert linked.sync() == []
+    linked.answer("b")
+    assert linked.sync() == ["b"]

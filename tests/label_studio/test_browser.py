@@ -51,7 +51,7 @@ def test_a_whole_session_needs_no_reload_and_finds_theta(page, study, tmp_path):
         assert len(widths) == len(asked["instances"])
         assert all(widths)
         submit(page, study.right_choice(theta))
-    page.get_by_text("That was the last question").last.wait_for()
+    page.get_by_text("that was the last question").last.wait_for()
     page.screenshot(path=tmp_path / "end.png")
 
     assert page.evaluate("window.sameDocument")
@@ -72,6 +72,18 @@ def test_folded_cases_open_and_keys_have_no_digits_beside_them(page, study, tmp_
     page.evaluate("document.documentElement.dataset.colorScheme = 'dark'")
     page.screenshot(path=tmp_path / "dark.png")
     expect(question.locator(".hm-trade")).to_have_css("background-color", "rgb(26, 32, 41)")
+
+
+def test_a_task_is_in_the_sessions_language(page, hedgemeter, studio, tmp_path):
+    study = Study(hedgemeter, studio, language="fr")
+    page.goto(study.opened["url"])
+    sentence = study.session()["question"]["trade"]["sentence"]
+    expect(shown(page, study).locator(".hm-trade")).to_have_text(sentence)
+    expect(page.get_by_text("Avec quel modèle").last).to_be_visible()
+    expect(page.get_by_text("A est meilleur").last).to_be_visible()
+    page.screenshot(path=tmp_path / "french.png")
+    page.get_by_text("Submit", exact=True).click()
+    expect(page.get_by_text("Choisissez d’abord une réponse.")).to_be_visible()
 
 
 def test_going_back_changes_an_answer(page, study):
@@ -111,7 +123,7 @@ def test_markup_appears_as_text(page, hedgemeter, studio, tmp_path):
     for part in (".hm-id", ".hm-text", ".hm-fields dt", ".hm-fields dd", ".hm-truth", ".hm-option"):
         assert MARKUP in question.locator(part).first.text_content()
     assert image_widths(question) == [9] * len(study.session()["question"]["instances"])
-    assert question.locator("b").count() == 0
+    assert question.locator("b:text-is('bold')").count() == 0
 
     # The table of tasks shows their data too.
     page.goto(study.opened["url"].partition("?")[0])

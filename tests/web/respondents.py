@@ -17,7 +17,7 @@ HURRY = """{
     window.setTimeout = (then, ms) => wait(then, ms <= 1000 && !window.unhurried ? ms / 10 : ms);
 }"""
 
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 class Operator:

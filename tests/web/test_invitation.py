@@ -58,8 +58,9 @@ def test_a_lost_reply_a_reload_and_a_second_press_take_one_place(page, operator,
     join(page, "nurse 1")
     notice(page).to_contain_text("The connection is down")
     page.get_by_role("button", name="Start").click()
-    page.route("**/sessions", lambda route: route.continue_())
-    page.reload()
+    page.goto("about:blank")
+    page.unroute_all(behavior="ignoreErrors")
+    page.goto(study["invite_url"])
     page.get_by_role("button", name="nurse 1").click()
     begin(page)
     assert members(operator, study) == [("nurse 1", 0)]

@@ -153,6 +153,14 @@ def test_concerns_are_ticked_and_can_be_changed_until_the_first_answer(page, ope
     assert operator.read(session)["concerns"] == {"grave": ["tram"], "alarms": ["bus"]}
 
 
+def test_concerns_that_are_stated_elsewhere_do_not_skip_the_instructions(page, operator):
+    session = operator.start()
+    operator.call("POST", f"/sessions/{session['id']}/concerns", {"grave": ["van"]})
+    page.goto(session["respondent_url"])
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_role("checkbox", name="van")).to_be_checked()
+
+
 def test_one_class_is_found_among_a_thousand_on_a_phone(page, operator):
     classes = [*(f"condition_{number}" for number in range(999)), f"Défaillance_rénale {MARKUP}"]
     rows = [
@@ -332,11 +340,12 @@ def test_without_the_option_the_page_follows_the_browser_or_the_person(browser, 
 def test_the_same_trade_again_does_not_look_like_a_failed_press(page, operator):
     def same_trade(route):
         reply = route.fetch().json()
-        reply["question"]["trade"] = session["question"]["trade"]
+        reply["question"]["trade"] = first["trade"]
         route.fulfill(json=reply)
 
     session = operator.start()
     visit(page, session)
+    first = operator.read(session)["question"]
     page.route("**/answers", same_trade)
     press(page, "a")
     notice(page).to_contain_text("Saved. This is a new question")

@@ -11,7 +11,8 @@ from hedgemeter.api.context import EXTENSION
 from hedgemeter.schemas.results import Rate
 from hedgemeter.services.demo.study import PANEL, load_demo
 from hedgemeter.services.views.results import amount, sentence
-from tests.support.api import answer, as_respondent, body, finish, start
+from tests.support.api import answer, as_respondent, body, finish, start, upload
+from tests.support.data import instances
 
 
 def always(client, session, choose):
@@ -116,6 +117,16 @@ def test_a_grave_class_never_reads_as_mattering_less(client):
             grave, *others = rates
             assert grave["label"] == "poisonous"
             assert grave["size"] == 1 or all(grave["low"] > (rate["low"] or 0) for rate in others)
+
+
+def test_the_gravest_comes_first_when_the_ordinary_class_is_in_the_middle(client):
+    dataset = upload(client, instances(300, classes=["high", "low", "mid"]))
+    session = finish(client, start(client, dataset_id=dataset["id"], seed=1), 2)
+    for label, estimate in (("low", 0.5), ("high", 40)):
+        given = {"label": label, "estimate": estimate}
+        session = body(client.post(f"/v1/sessions/{session['id']}/corrections", json=given))
+    named = re.findall(r"Missing a case of “(\w+)”", words(session))
+    assert named == ["high", "mid", "low"]
 
 
 def test_a_starting_interval_is_no_finding(client):

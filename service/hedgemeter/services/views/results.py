@@ -142,7 +142,7 @@ def _limits(state: State, start: Interval, rates: list[Rate]) -> Iterator[str]:
 
 
 def _flexible_rates(findings: Findings, classes: Sequence[str]) -> list[Rate]:
-    """The misses of named classes, the gravest first, then other misses, alarms and no answer."""
+    """Misses, the gravest first, then false alarms, and then no answer."""
     rates: dict[tuple[str, str | None], Rate] = {}
     for found in findings.rates:
         name = None if found.label is None else classes[found.label]
@@ -152,11 +152,14 @@ def _flexible_rates(findings: Findings, classes: Sequence[str]) -> list[Rate]:
         rates.setdefault(
             (kind, name), Rate(name, found.size, found.low, estimate, found.high, kind)
         )
-    if all(("miss", name) in rates for name in classes):
+    others = sum(("miss", name) not in rates for name in classes)
+    if not others:
         rates.pop(("miss", None), None)
 
     def precedence(rate: Rate) -> tuple[int, bool, float]:
-        return KINDS.index(rate.kind), rate.label is None, -(rate.estimate or rate.low or 0)
+        # "Any other case" can be understood only after the cases that are named.
+        unnamed = rate.label is None and others > FEW_OTHERS
+        return KINDS.index(rate.kind), unnamed, -(rate.estimate or rate.low or 0)
 
     return sorted(rates.values(), key=precedence)
 

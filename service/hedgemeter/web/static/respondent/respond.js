@@ -96,7 +96,7 @@ async function submit(path, body, confirmation = "") {
     });
     syncing = false;
     showNotice(confirmation);
-    await show(next);
+    show(next);
   } catch (error) {
     showRefusal(error);
   }
@@ -141,7 +141,7 @@ function conflict(step, current) {
 
 async function show(next, { undone = false } = {}) {
   session = next;
-  if (undone || session.answered || session.concerns) stage = "asking";
+  if (undone || session.answered) stage = "asking";
   showOwner(session);
   const mine = (settling = { undone });
   showControls();
@@ -164,9 +164,9 @@ async function begin() {
   const concerns = session.classes && (await askConcerns(session));
   if (concerns === null) return showOpening(session);
   stage = "asking";
-  if (concerns) return submit("/concerns", concerns);
+  if (concerns) await submit("/concerns", concerns);
+  else show(session);
   keep(`${id}:stage`, stage);
-  show(session);
 }
 
 function showInstructions() {

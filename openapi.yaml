@@ -5868,8 +5868,8 @@ components:
         sentence:
           description: The whole difference, in plain text. Show it above the choices.
           examples:
-          - A mistakes 1 case of “saab” for “opel”; B adds “van” to the right answer
-            for 4 cases of “bus”.
+          - A mistakes 1 case of “saab” for “opel”; B gets 4 cases of “bus” right,
+            but adds “van”.
           type: string
         a:
           description: What side a has more of than side b, and by how many.

@@ -96,7 +96,7 @@ def test_tasks_are_in_the_sessions_language(board, client):
     asked, ended = board.prompts.values()
     assert (asked.buttons["a"], ended.buttons) == ("A es mejor", {"done": "Listo"})
     assert "falla" in asked.html
-    assert "respuestas" in ended.html
+    assert "Para usted" in ended.html
 
 
 def test_concerns_that_are_stated_elsewhere_replace_the_task(board, client, dataset):

@@ -112,10 +112,12 @@ def answers(
 ) -> Iterator[Answer]:
     """The answers that stand, made one at a time: each has its whole question."""
 
+    options = log.started.options
+
     def answer(step: session.Step) -> Answer:
         asked, event = step
         with speaking(language):
-            put = question(service, asked, log.started.options.dataset_id, blind)
+            put = question(service, asked, options.dataset_id, blind, options.groups)
         reply = Answer(asked.id, event.choice, event.at, put)
         if not blind:
             reply.interval, reply.estimate = Interval(*event.state.interval), event.state.estimate

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.people import Person
+from hedgemeter import Rule
 from tests.support.data import CLASSES, instances
 from tests.support.http import call, upload
 from tests.support.servers import KEY
@@ -138,8 +139,8 @@ def test_each_refusal_of_a_setting_stands_by_its_field(site, owner):
         ("Floor for bus", "0.9", "1% or more", "80"),
         ("Share of van in production", "120", "at most 100%", "60"),
         ("Share of bus in production", "50", "add up to 110%", "10"),
-        ("Floor for all cases", "100", "Relax “Floor for all cases”", ""),
-        ("Floor for van", "100", "Relax “Floor”", ""),
+        ("Floor for all cases", "100", "Relax the floor for all cases", ""),
+        ("Floor for van", "100", "Relax the class’s floor", ""),
     ]:
         field = owner.get_by_label(label)
         field.fill(wrong)
@@ -246,6 +247,32 @@ def test_saving_a_name_leaves_instructions_that_were_changed_elsewhere(site, own
     owner.get_by_label("Webhook").fill("https://unlisted.invalid/hook")
     click(owner, "Save the settings")
     expect(refusal_by(owner.get_by_label("Webhook"))).to_contain_text("unlisted.invalid")
+
+
+def test_advice_that_changes_while_the_owner_confirms_is_not_adopted(site, owner):
+    study = study_of(site, instances(), ("one", WARY))
+    visit(owner, site, study)
+    click(owner, "Adopt this decision")
+    expect(owner.get_by_role("dialog")).to_contain_text("“wary”")
+    member = api(site, study)["members"][0]["session_id"]
+    take_part(site, study, "two", PRECISE)
+    api(site, study, f"/members/{member}", "PATCH", left_out=True)
+    click(owner.get_by_role("dialog"), "Adopt this decision")
+    is_plain(owner.locator("#decision").get_by_role("alert"), "The advice is now 'precise'")
+    expect(owner.locator("#verdict")).to_contain_text("precise")
+    assert api(site, study)["adopted"] is None
+
+
+def test_a_rule_for_known_costs_needs_no_respondent(site, owner):
+    rows = instances(300, classes=("benign", "malignant"), probabilities=True)
+    rows = [{"label": row["label"], "probabilities": row["probabilities"]} for row in rows]
+    visit(owner, site, study_of(site, rows, options={"max_set_size": 1, "allow_empty": False}))
+    owner.get_by_label("Missing “malignant”").fill("9")
+    with owner.expect_download() as download:
+        click(owner, "Download a rule for these costs")
+    rule = Rule.load(download.value.path())
+    # At 9 to 1, the textbook threshold is 0.1.
+    assert rule.predict([[0.99, 0.01], [0.7, 0.3]]).tolist() == [[True, False], [False, True]]
 
 
 def test_the_list_of_people_keeps_its_length_its_counts_and_the_focus(site, owner):

@@ -210,7 +210,7 @@ def test_a_report_has_every_class_and_says_how_many_were_never_asked_about(clien
     [
         ({"miss": {"high": 16}}, "They count a missed “high” as 16 other misses."),
         ({"miss": {"low": 0.5, "mid": 0.5}}, "They count a missed “high” as 2 other misses."),
-        ({}, "No class is much graver for them to miss than the others."),
+        ({}, "Their answers mark no class as much graver to miss than the others."),
         ({"confusion": {"high": {"low": 9}}}, "Taking “high” for “low” is 9 times as bad as the"),
         ({"alarm": {"high": 2}}, "Naming “high” without cause costs them 2 times an ordinary"),
         ({"sizes": [SizeCost(2, 0.125)]}, "They would accept 8 lists of two to avoid one"),
@@ -276,7 +276,7 @@ def test_a_report_can_be_sent_on(client, dataset):
     study = open_study(client, dataset)
     session = take_part(client, study, WARY)
     own, everybody = fetch(client, session), fetch(client, dataset) + fetch(client, study)
-    assert "Another person" in own
+    assert "1 other person is best served by" in own
     assert "somebody else" not in own
     for link in (session["respondent_url"], study["invite_url"], study["results_url"], "#row-"):
         assert link.partition("#")[2] not in own + everybody

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from hedgemeter.elicitation.costs import NO_COST
 from hedgemeter.schemas.costs import Costs, SizeCost
 from hedgemeter.schemas.datasets import Classes, ClassEvidence, Dataset, ModelStatistics
 from hedgemeter.schemas.decisions import Recommendation
@@ -56,9 +57,9 @@ def share_of_misses(classes: Classes, model: str, labels: Collection[str]) -> fl
 
 
 def excesses(choice: Recommendation) -> list[tuple[str, float]]:
-    """Each contender with its excess: the recommended one, then the least first."""
-    rivals = sorted(choice.rivals, key=lambda rival: rival.excess)
-    return [(choice.model, choice.excess), *((rival.model, rival.excess) for rival in rivals)]
+    """The choice and then each rival, with how much more it costs than the choice, as a share."""
+    unit = max(choice.cost, NO_COST)
+    return [(choice.model, 0), *((rival.model, rival.lead / unit) for rival in choice.rivals)]
 
 
 def dearest_first(
@@ -86,7 +87,7 @@ def priorities(costs: Costs, classes: Sequence[str]) -> Iterator[str]:
         times = typed(misses[label] / ordinary, 2)
         yield f"They count a missed “{label}” as {times} other misses."
     if not grave:
-        yield "No class is much graver for them to miss than the others."
+        yield "Their answers mark no class as much graver to miss than the others."
     for true, named, cost in confusions(costs)[:1]:
         reverse = _confusion(costs, named, true)
         if cost >= NOTABLE * reverse > 0:

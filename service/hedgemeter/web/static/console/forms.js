@@ -14,6 +14,16 @@ import { bodyOf } from "./fields.js";
 import { attempt, fieldsOf, fill, forget, isTyped, refresh, remember } from "./page.js";
 
 const TYPING_MS = 250;
+/** The service names options as programmers write them. */
+const OPTIONS = {
+  min_coverage: "the floor for all cases",
+  min_class_coverage: "the class’s floor",
+  prevalence: "the shares in production",
+  max_set_size: "the longest list",
+  allow_empty: "the ban on giving no answer",
+  webhook_url: "the webhook",
+};
+const OPTION_NAME = new RegExp(`\`?\\b(${Object.keys(OPTIONS).join("|")})\\b\`?`, "g");
 
 /** Why a form was refused, and what it last asked to have previewed. */
 const problems = new WeakMap();
@@ -29,21 +39,16 @@ function showProblem(form) {
   if (!problem) return null;
   const field = fieldAtFault(form, problem);
   const place = field?.closest(".field") ?? form.querySelector(".ending") ?? form;
-  place.append(make("p", { id, className: "problem", role: "alert" }, withLabels(problem, form)));
+  place.append(make("p", { id, className: "problem", role: "alert" }, inPlainWords(problem)));
   field?.setAttribute("aria-invalid", "true");
   field?.setAttribute("aria-errormessage", id);
   for (const details of form.querySelectorAll("details")) details.open ||= details.contains(place);
   return field;
 }
 
-/** The service names options as programmers write them. Here they are called by their labels. */
-function withLabels({ message, field }, form) {
-  const options = [...form.querySelectorAll("[data-option]")];
-  const labels = new Map(options.map(({ dataset }) => [dataset.option, dataset.label]));
-  return message
-    .replace(`${field}: `, "")
-    .replace(/`([^`]*)`/g, (_, name) => `“${labels.get(name) ?? name}”`)
-    .replace(/\w+_\w+/g, (name) => (labels.has(name) ? `“${labels.get(name)}”` : name));
+function inPlainWords({ message, field }) {
+  const text = message.replace(`${field}: `, "").replace(OPTION_NAME, (_, name) => OPTIONS[name]);
+  return text[0].toUpperCase() + text.slice(1);
 }
 
 /** The service may leave "options." out of a field's name, or name a whole setting by class. */

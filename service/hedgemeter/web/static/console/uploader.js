@@ -155,7 +155,7 @@ function columns(reading) {
       { className: upload.problem?.field === name ? "at-fault" : "" },
       make("label", { htmlFor: id }, make("bdi", {}, name)),
       make("span", { className: "note" }, samples.join("  ·  ")),
-      make("select", { id }, new Option(ROLES[role] ?? "Choose a role", "as it is"), ...options),
+      make("select", { id }, new Option(ROLES[role] ?? "Choose…", "as it is"), ...options),
       upload.choice?.id === id ? make("button", { type: "button", id: "apply", className: "primary" }, "Apply") : "",
     );
   });

@@ -53,6 +53,7 @@ export function keepingFocus(change) {
   for (let each = document.activeElement; each; each = each.parentElement) around.push(each);
   change();
   if (around[0]?.isConnected) return;
+  if (byId(around[0]?.id)) return byId(around[0].id).focus();
   const headings = around.map((each) => each.isConnected && each.querySelector("h1, h2"));
   focusOn(headings.find(Boolean));
 }

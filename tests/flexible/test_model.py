@@ -105,12 +105,13 @@ def test_packed_draws_cost_the_same_under_any_order_of_classes(paths, number):
 @EACH_CONTEST
 def test_a_rules_expected_cost_follows_the_formula(paths, number):
     contest = load(paths[number])
-    *_, draws = drawn(contest, 30)
+    _, prior, draws = drawn(contest, 30)
     probabilities = contest.probabilities[:40].astype(np.float32)
     masks = cheapest_sets(probabilities, draws[:5])
     plainly = [np.einsum("nk,dkn->d", probabilities, cost_table(draws, each)) for each in masks]
     assert (
-        pytest.approx(np.array(plainly), rel=1e-3) == expected_costs(probabilities, masks, draws).T
+        pytest.approx(np.array(plainly), rel=1e-3)
+        == expected_costs(probabilities, masks, draws, prior.sizes).T
     )
 
 

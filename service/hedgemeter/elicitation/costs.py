@@ -203,7 +203,7 @@ class Costs:
             table = table * np.where(groups[:, None] == groups, within_group[..., None, None], 1)
         return np.asarray(table)
 
-    @property
+    @cached_property
     def ordinary_miss(self) -> Floats:
         """(...) The lower median of the classes' misses."""
         return np.sort(self.miss)[..., (self.miss.shape[-1] - 1) // 2]
@@ -282,8 +282,12 @@ class Ledger:
         """`weights` is (M, n): how often each model has each outcome."""
         self._rows, self._weights = LabelledSets(labels, sets), weights
         self._sizes = self._sum(weights, sets.sizes)
-        wrong = self._rows.wrong
-        self._alarms = self._sum(weights[:, self._rows.owners[wrong]], sets.members[wrong])
+        models, outcomes = np.nonzero(weights)
+        given = self._rows.select(outcomes)
+        width = int(sets.members.max(initial=0)) + 1
+        places = (models * width)[given.owners] + given.sets.members
+        counts = weights[models, outcomes][given.owners] * given.wrong
+        self._alarms = np.bincount(places, counts, len(weights) * width).reshape(-1, width)
         self._summaries: dict[Hashable, tuple[LabelledSets, Floats, Floats]] = {}
 
     def totals(self, costs: Costs) -> Floats:

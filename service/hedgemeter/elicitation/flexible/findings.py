@@ -126,7 +126,7 @@ def _findings(now: Inference, ended: bool) -> Findings:
         menu = of_menu(now.dataset, now.models, now.outcomes.prevalence, draws[:MENU_DRAWS])
     excess = np.empty(0) if menu is None else menu.regrets.mean(axis=0)
     if not now.tailored:
-        excess[excess.argmin()] = now.risk.expected
+        excess[excess.argmin()] = now.risk.stated
     findings = Findings(
         leader=now.models[excess.argmin()] if menu else -1,
         settled=now.risk.settled and now.trust.trusted,
@@ -138,7 +138,7 @@ def _findings(now: Inference, ended: bool) -> Findings:
         sizes=tuple(sorted(by_size if ended else by_size[:NOTABLE_SIZES])),
         regret=rates.ranges((now.loss.excess * now.loss.least)[None])[0].high,
         estimate=_packed_estimate(now, labels),
-        tailored_excess=round(now.risk.expected, 4) if now.tailored else None,
+        tailored_excess=round(now.risk.stated, 4) if now.tailored else None,
     )
     if not ended:
         return findings

@@ -67,7 +67,9 @@ class Inference:
             found = loss.of_menu(dataset, self.models, prevalence, draws)
             return found, Risk(found.excess, 0, options.max_excess, tuning.model_target, tuning)
         assert dataset.sample
-        found = loss.Tailoring(options, dataset, prevalence, tuning).loss(draws, tuning.rules)
+        found = loss.Tailoring(options, dataset, prevalence, tuning).loss(
+            draws, self.posterior.sizes
+        )
         besides = dataset.sample.doubt
         return found, Risk(found.excess, besides, options.max_excess, tuning.rule_target, tuning)
 

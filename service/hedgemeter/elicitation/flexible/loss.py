@@ -12,13 +12,15 @@ import numpy as np
 from hedgemeter.elicitation.cheapest_sets import cheapest_sets
 from hedgemeter.elicitation.costs import Costs, Ledger
 from hedgemeter.elicitation.data.dataset import Dataset
-from hedgemeter.elicitation.data.predictions import Bools, Floats, Sets
+from hedgemeter.elicitation.data.predictions import Bools, Floats, Ints, Sets
+from hedgemeter.elicitation.flexible.prior import interpolation
 from hedgemeter.elicitation.flexible.tuning import Tuning
 from hedgemeter.elicitation.options import Options
 
 WORST_EXCESS = 3
 """Greater excesses count as this, or one draw in a thousand could make the choice."""
 NEGLIGIBLE_COST = 1e-7
+MANY_CLASSES = 300
 FEWEST_ROWS, MOST_ROWS = 100, 400
 
 
@@ -67,17 +69,21 @@ class Tailoring:
         count = int(np.clip(tuning.rule_cells // len(dataset.classes), FEWEST_ROWS, MOST_ROWS))
         rows = order[totals.searchsorted((np.arange(count) + 0.5) * totals[-1] / count)]
         self._probabilities = sample.probabilities[rows].astype(np.float32)
+        self._rules = tuning.rules if len(dataset.classes) < MANY_CLASSES else tuning.rules // 2
         weights = 1 / doubt[rows]
         self._chances = (self._probabilities * weights[:, None] / weights.sum()).astype(np.float32)
 
-    def loss(self, draws: Costs, rules: int) -> Loss:
+    def loss(self, draws: Costs, knots: Ints) -> Loss:
         """The candidates are the rules of the first few draws, and the choice is the estimate's."""
+        rules = self._rules
         masks = cheapest_sets(self._probabilities, draws[:rules], *self._limits)
-        costs = expected_costs(self._chances, masks, draws)
+        costs = expected_costs(self._chances, masks, draws, knots)
         regrets, least = _regrets(costs)
         estimate = _estimate(draws, least)
         chosen = cheapest_sets(self._probabilities, estimate[None], *self._limits)
-        cost = np.maximum(expected_costs(self._chances, chosen, draws)[:, 0], NEGLIGIBLE_COST)
+        cost = np.maximum(
+            expected_costs(self._chances, chosen, draws, knots)[:, 0], NEGLIGIBLE_COST
+        )
         # The other draws have no rule of their own. Each is taken to gain from one as much as one
         # of the first does, beside the best of the others' rules.
         borrowed = (costs[:rules] + np.diag(np.full(rules, np.inf))).min(axis=1)
@@ -88,16 +94,16 @@ class Tailoring:
         return Loss(regrets, np.full(rules, 1 / rules), excess, least, estimate, sizes)
 
 
-def expected_costs(chances: Floats, masks: Bools, draws: Costs) -> Floats:
+def expected_costs(chances: Floats, masks: Bools, draws: Costs, sizes: Ints) -> Floats:
     """(D, R) The cost of each of R rules, from its (n, K) mask and each row's chance of each class.
 
-    It is the formula of `Costs`, summed over the rows before it meets the draws.
+    It is the formula of `Costs`, summed over the rows before it meets the draws. Their curves must
+    be linear between `sizes`.
     """
     if draws.confusion is not None:
         return _by_outcome(chances, masks).totals(draws)
-    sizes, places = np.unique(masks.sum(axis=-1), return_inverse=True)
-    by_size = places.reshape(len(masks), 1, -1) == np.arange(len(sizes))[:, None]
-    by_size, listed = by_size.astype(np.float32), masks.astype(np.float32)
+    by_size = interpolation(np.arange(masks.shape[-1] + 1), sizes)[masks.sum(axis=-1)]
+    by_size, listed = by_size.transpose(0, 2, 1), masks.astype(np.float32)
     rows = chances.sum(axis=1)
 
     def harm(missed: Floats) -> Floats:

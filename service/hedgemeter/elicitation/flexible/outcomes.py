@@ -172,10 +172,16 @@ class Repertoire:
         size = random.choice(SHOWN_SIZES, count, p=_shares(usage))
         return size, (size > 1) & ((random.random(count) < 0.75) | (size == classes))
 
+    @cached_property
+    def _commonest_pairs(self) -> Ints:
+        """Places in the table of confusability, from the commonest."""
+        flat = self.confusability.ravel()
+        best = np.argpartition(-flat, min(PAIRS_FOR_THETA, len(flat) - 1))[:PAIRS_FOR_THETA]
+        return best[np.lexsort((best, -flat[best]))][: np.count_nonzero(flat[best])]
+
     def _pairs(self, count: int) -> dict[Outcome, float]:
         flat, classes = self.confusability.ravel(), len(self._cases)
-        best = np.argpartition(-flat, min(count, len(flat) - 1))[:count]
-        best = np.sort(best[flat[best] > 0])
+        best = self._commonest_pairs[:count]
         pairs = (divmod(each, classes) for each in best.tolist())
         shares = zip(pairs, _shares(flat[best]).tolist(), strict=True)
         return {Outcome(pair[0], pair): share for pair, share in shares}

@@ -88,7 +88,7 @@ class Tuning:
     counting_rates: Span = (0.1, 0.35)
     numb_chance: float = 0.18
     numbness: Span = (0.65, 0.95)
-    wobble_chance: float = 0.15
+    wobble_chance: float = 0.22
     wobbles: Span = (0.01, 0.09)
 
     # PosteriorDraws.
@@ -122,15 +122,17 @@ class Tuning:
     """What a row and a named class take to read, beside being asked at all."""
 
     # Stopping.
-    rule_target: float = 0.25
-    model_target: float = 0.12
+    rule_target: float = 0.2
+    model_target: float = 0.17
     """The expected excess at which to stop, as a share of `max_excess`."""
     patience: float = 12
     """After so many answers the target has doubled, and it then grows fast."""
     worst_excess: float = 0.3
-    """Greater excesses count as this. They come from a few draws, which overstate the risk."""
-    settled_chance: float = 0.9
-    trust_factor: float = 9
+    """Greater excesses count as this. They come from a few draws, and would prolong a session."""
+    stated_quantile: float = 0.93
+    """In the stated excess, no draw counts for more than this quantile of them."""
+    settled_chance: float = 0.85
+    trust_factor: float = 7
     """How many times better than a clicker's habit the forecasts must have done."""
 
 

@@ -76,6 +76,7 @@ def test_a_rule_gives_its_own_test_rows_their_sets(client, rule):
     [
         (lambda rule: {"rule": rule | {"version": 2}}, "rule.version", "version 2"),
         (lambda rule: {"rule": rule | {"costs": {}}}, "rule.costs.miss", "6 numbers"),
+        (lambda rule: {"rule": rule | {"classes": [""] * 1001}}, "rule.classes", "up to 1,000"),
         (lambda rule: {"rule": [rule]}, "rule", "not valid"),
         (lambda _: {"classes": list("abcdef")}, "classes", "no class 'a'"),
         (lambda rule: {"classes": rule["classes"][1:]}, "classes", "leaves out"),

@@ -13,7 +13,7 @@ from itertools import combinations
 import numpy as np
 
 from hedgemeter.elicitation.costs import Costs, Grouping
-from hedgemeter.elicitation.data.predictions import Bools, Floats, Sets
+from hedgemeter.elicitation.data.predictions import Bools, Floats, Ints, Sets
 
 FEW_CLASSES = 8
 BLOCK_CELLS = 1 << 16
@@ -64,9 +64,9 @@ def _search_for(draws: Costs, sizes: range, has_rewards: bool) -> "_Search":
         return _BySize(draws, sizes)
     if classes <= FEW_CLASSES:
         return _EverySet(draws, sizes)
-    if draws.confusion is None and draws.triage is None:
-        return _ByRanking(draws, sizes)
-    return _BySteps(draws, sizes)
+    if draws.confusion is not None or draws.triage:
+        return _BySteps(draws, sizes)
+    return _ByGroups(draws, sizes, draws.grouping) if draws.grouping else _ByRanking(draws, sizes)
 
 
 class _Search:
@@ -135,7 +135,7 @@ class _EverySet(_Search):
         expected = probabilities @ self._table
         if rewards is not None:
             expected -= rewards @ self._sets.T
-        return self._sets.take(expected.argmin(axis=-1), axis=0)
+        return np.asarray(self._sets.take(expected.argmin(axis=-1), axis=0))
 
 
 class _BySize(_Search):
@@ -161,48 +161,48 @@ class _ByRanking(_Search):
     """Without a table of confusions, the order in which a list grows is found by one sort."""
 
     def __call__(self, probabilities: Floats, rewards: Floats | None) -> Bools:
-        savings = probabilities * self.draws.miss[:, None]
-        fees = self._fees(probabilities, rewards)
-        if grouping := self.draws.grouping:
-            entry = self._totals(probabilities)[0] * grouping.further_group[:, None, None]
-            savings, fees, turns = _in_groups(savings, fees, entry, grouping)
-        else:
-            entry, turns = None, fees - savings
-        places = turns.argsort()[..., : self.sizes[-1]]
-        places += np.arange(0, turns.size, self.width).reshape(*turns.shape[:-1], 1)
+        savings, fees, turns = self._steps(probabilities, self._fees(probabilities, rewards))
+        places = turns.argsort()[..., : self.sizes[-1]] + _row_starts(turns)
         paid = _running_totals(fees.take(places))
-        if entry is not None:
-            paid -= entry
+        if grouping := self.draws.grouping:
+            paid -= self._totals(probabilities)[0] * grouping.further_group[:, None, None]
         sizes = self._cheapest_sizes(probabilities, savings.take(places), paid)
         masks = np.zeros(turns.shape, dtype=bool)
         masks.put(places[np.arange(self.sizes[-1]) < sizes], True)
         return masks
 
+    def _steps(self, probabilities: Floats, fees: Floats) -> tuple[Floats, Floats, Floats]:
+        """What each class saves and costs when it is listed, and a number that sorts by turn."""
+        stakes = probabilities * self.draws.miss[:, None]
+        return stakes, fees, fees - stakes
 
-def _in_groups(
-    stakes: Floats, fees: Floats, entry: Floats, grouping: Grouping
-) -> tuple[Floats, Floats, Floats]:
-    """What each class saves and costs when it is listed, and a number that sorts them by turn.
 
-    The best class of a group comes first. It pays the group's entry, and eases all its misses.
-    """
-    groups, within_group, _ = grouping
-    members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
-    belongs = (groups[:, None] == np.arange(len(members))).astype(stakes.dtype)
-    eased = (stakes @ belongs) * (1 - within_group[:, None, None])
-    savings = stakes * within_group[:, None, None]
-    prices = np.subtract(fees, savings, dtype=np.float64)
-    firsts = np.stack([each[prices.take(each, -1).argmin(-1)] for each in members], axis=-1)
-    firsts += np.arange(0, prices.size, len(groups)).reshape(*prices.shape[:-1], 1)
-    least = prices.take(firsts)
-    of_first = least - eased + entry
-    # No class is listed before its group's first. Those that gain more follow it at once, in order.
-    just_after = of_first + 1e-15 * np.abs(of_first) - 1e-9 * least
-    turns = np.maximum(prices, just_after.take(groups, -1) + 1e-9 * prices)
-    turns.put(firsts, of_first)
-    savings.put(firsts, savings.take(firsts) + eased)
-    fees.put(firsts, fees.take(firsts) + entry)
-    return savings, fees, turns
+class _ByGroups(_ByRanking):
+    """The best class of a group comes first. It pays the group's entry, and eases its misses."""
+
+    def __init__(self, draws: Costs, sizes: range, grouping: Grouping) -> None:
+        super().__init__(draws, sizes)
+        self._groups = groups = grouping.groups
+        self._within, self._further = (price[:, None, None] for price in grouping[1:])
+        self._belongs = (groups[:, None] == np.arange(groups.max() + 1)).astype(draws.miss.dtype)
+        self._members = [np.flatnonzero(column) for column in self._belongs.T]
+
+    def _steps(self, probabilities: Floats, fees: Floats) -> tuple[Floats, Floats, Floats]:
+        stakes = probabilities * self.draws.miss[:, None]
+        entry = self._totals(probabilities)[0] * self._further
+        savings, eased = stakes * self._within, (stakes @ self._belongs) * (1 - self._within)
+        prices = np.subtract(fees, savings, dtype=np.float64)
+        best = [each[prices.take(each, -1).argmin(-1)] for each in self._members]
+        firsts = np.stack(best, axis=-1) + _row_starts(prices)
+        least = prices.take(firsts)
+        of_first = least - eased + entry
+        # No class is listed before its group's first. Those that gain more follow it at once.
+        just_after = of_first + 1e-15 * np.abs(of_first) - 1e-9 * least
+        turns = np.maximum(prices, just_after.take(self._groups, -1) + 1e-9 * prices)
+        turns.put(firsts, of_first)
+        savings.put(firsts, savings.take(firsts) + eased)
+        fees.put(firsts, fees.take(firsts) + entry)
+        return savings, fees, turns
 
 
 class _BySteps(_Search):
@@ -229,7 +229,9 @@ class _BySteps(_Search):
             hopes += of_singles.min(axis=1)
 
         rows, listed, paid = np.arange(count), best.copy(), np.zeros(count)
-        errors, state, entered = of_singles, None, fees
+        errors: Floats = of_singles
+        entered = fees
+        confusions: Floats = np.broadcast_to(np.inf, listed.shape)
         for size in range(1, self.sizes.stop):
             added = np.where(listed, np.inf, errors + entered).argmin(axis=1)
             at = np.arange(len(rows)), added
@@ -245,10 +247,8 @@ class _BySteps(_Search):
                 break
             rows, listed, paid, added = rows[going], listed[going], paid[going], added[going]
             if gravity is None:
-                state = (
-                    table.T[added] if state is None else np.minimum(state[going], table.T[added])
-                )
-                errors = _errors_after_adding(probabilities[rows], state, table)
+                confusions = np.minimum(confusions[going], table.T[added], dtype=table.dtype)
+                errors = _errors_after_adding(probabilities[rows], confusions, table)
             else:
                 gravest = np.where(listed, gravity, -1).argmax(axis=1, keepdims=True)
                 acted_on = np.where(gravity > gravity[gravest], np.arange(classes), gravest)
@@ -272,6 +272,11 @@ def _errors_after_adding(probabilities: Floats, confusions: Floats, table: Float
     for chance, confusion, row in zip(chances, confusions, table[uneven], strict=True):
         errors += np.minimum(confusion, row[:, None]) * chance
     return np.asarray(errors.T)
+
+
+def _row_starts(values: Floats) -> Ints:
+    """(D, n, 1) The flat index at which each row of a (D, n, K) array starts."""
+    return np.arange(0, values.size, values.shape[-1]).reshape(*values.shape[:-1], 1)
 
 
 def _running_totals(values: Floats) -> Floats:

@@ -136,7 +136,8 @@ def _quantile(scores: Floats, weights: Floats, floor: float) -> float:
 def _dearest(rule: Rule) -> float:
     """A bound on what any set can cost."""
     costs = rule.costs
-    errors = max(costs.confusions.max(), costs.miss.max()) * max(costs.harm.max(), 1)
+    worst = max(part.max() for part in (costs.miss, costs.confusion) if part is not None)
+    errors = worst * max(costs.harm.max(), 1)
     groups = costs.grouping.further_group * len(rule.classes) if costs.grouping else 0
     return float(errors + costs.handling.max() + costs.alarms.sum() + groups) or 1.0
 

@@ -149,7 +149,7 @@ class Rule:
             _read_costs(_Part(whole.get("costs"), "rule.costs"), count),
             longest,
             whole.of_type("allow_empty", bool),
-            rewards and Rewards(rewards.numbers("slope", count), rewards.numbers("fixed", count)),
+            Rewards(*(rewards.numbers(key, count) for key in Rewards._fields)) if rewards else None,
             [test.numbers("probabilities", count).tolist() for test in tests],
             whole.of_type("fitted_with", dict, optional=True) or {},
         )
@@ -248,8 +248,8 @@ def _read_calibration(part: _Part, classes: int) -> Calibration:
 
 
 def _read_costs(part: _Part, classes: int) -> Costs:
-    curves = (part.numbers(key, classes + 1) for key in ("handling", "harm"))
-    costs = Costs(part.numbers("miss", classes), *curves)
+    miss = part.numbers("miss", classes)
+    costs = Costs(miss, part.numbers("handling", classes + 1), part.numbers("harm", classes + 1))
     if part.get("alarm") is not None:
         costs = replace(costs, alarm=part.numbers("alarm", classes))
     if part.get("groups") is not None:

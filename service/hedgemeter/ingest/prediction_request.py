@@ -13,6 +13,7 @@ from hedgemeter.ingest.cells.classes import ClassIndex
 from hedgemeter.ingest.cells.probabilities import from_lists
 from hedgemeter.ingest.faults import BadCell, located, quoted
 from hedgemeter.ingest.formats.json_text import Items, members, small_value
+from hedgemeter.ingest.limits import MAX_CLASSES
 from hedgemeter.ingest.table import Column
 
 SETTINGS = {"theta": float, "costs": dict, "max_set_size": Any, "allow_empty": Any}
@@ -52,7 +53,7 @@ def read_probabilities(body: bytes) -> PredictionRequest:
             raise InvalidInput(f"{quoted(key)} does not go with {quoted(needed[0])}. {FIX}", key)
 
     settings = {k: small_value(given[k], k, kind) for k, kind in SETTINGS.items() if k in given}
-    rule = Rule.from_dict(small_value(given["rule"], "rule", dict)) if "rule" in given else None
+    rule = _rule(small_value(given["rule"], "rule", dict)) if "rule" in given else None
     classes = list(rule.classes) if rule else []
     if "classes" in given:
         classes = small_value(given["classes"], "classes", list[Any])
@@ -69,6 +70,13 @@ def read_probabilities(body: bytes) -> PredictionRequest:
     return PredictionRequest(
         rule, settings, classes, names, np.concatenate(parts), table == "logits"
     )
+
+
+def _rule(document: dict[str, Any]) -> Rule:
+    if isinstance(classes := document.get("classes"), list) and len(classes) > MAX_CLASSES:
+        limit = f"The service applies rules for up to {MAX_CLASSES:,} classes."
+        raise InvalidInput(f"{limit} Apply this one with hedgemeter.Rule.", "rule.classes")
+    return Rule.from_dict(document)
 
 
 def _are_numbers(rows: list[Any]) -> bool:

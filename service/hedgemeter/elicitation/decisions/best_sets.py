@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from hedgemeter.class_names import class_name
 from hedgemeter.elicitation.cheapest_sets import cheapest_sets
 from hedgemeter.elicitation.costs import Costs
+from hedgemeter.elicitation.data.outputs import MOST_CLASSES
 from hedgemeter.elicitation.data.predictions import Bools
 from hedgemeter.elicitation.data.probabilities import as_probabilities
 from hedgemeter.elicitation.data.sample import sample_of
@@ -89,8 +90,10 @@ def fit_rule(
         InvalidInput: With the argument, the row and the cause.
     """
     table = as_probabilities(probabilities, truncated=True, logits=logits)
-    if not len(table):
-        raise InvalidInput("There are no rows. Give at least one.", "probabilities")
+    if not len(table) or table.shape[1] > MOST_CLASSES:
+        raise InvalidInput(
+            f"Give at least one row, of at most {MOST_CLASSES:,} classes.", "probabilities"
+        )
     names = tuple(map(class_name, class_names(classes, table.shape[1])))
     options = _options(
         order=order,

@@ -136,7 +136,8 @@ def test_a_bad_study_or_member_harms_no_other(client, store, make_replica, new_d
     store.append(STUDIES, bad, len(store.get(STUDIES, bad)), UNREADABLE["later format"])
     replica = make_replica()
     listed = replica.get("/v1/studies")
-    assert ([each["id"] for each in listed.json["studies"]], left_out(listed)) == ([sound], {bad})
+    assert [each["id"] for each in listed.json["studies"]] == [sound]
+    assert left_out(listed) == {bad, damaged["id"]}
     assert body(replica.get(f"/v1/studies/{sound}"))["members"][0]["answered"] == 1
     assert left_out(replica.get(f"/v1/export/answers?study_id={sound}", buffered=True)) == {
         damaged["id"]

@@ -16,6 +16,7 @@ from tests.support.studies import (
     path_of,
     person,
     reread,
+    service_of,
     take_part,
     work_in_background,
 )
@@ -175,6 +176,19 @@ def test_a_follow_up_does_not_go_by_the_one_outsider_who_has_finished(client, st
     assert not found["settled"]
     assert "waits for 3 people" in found["summary"]
     assert follow_up(client, later)["joined"] == 4
+
+
+def test_a_correction_reaches_the_advice_and_the_follow_up(make_client, client, study):
+    path, other = f"/v1/sessions/{join(client, study)['id']}", make_client()
+    answer_all(client, body(client.post(f"{path}/concerns", json={"grave": ["van"]})), WARY)
+    before = reread(other, study, "/recommendation")["costs"]
+    body(client.post(f"{path}/corrections", json={"label": "bus", "estimate": 500}))
+    after = reread(other, study, "/recommendation")["costs"]
+    assert after["miss"]["bus"] > 2 * before["miss"].get("bus", 1)
+    (member,) = follow_up(client, study)["members"]
+    carried = service_of(client).sessions.options(member["session_id"])
+    assert carried.concerns
+    assert carried.corrections
 
 
 def test_follow_ups_have_names_of_their_own_and_the_same_people(client, study):

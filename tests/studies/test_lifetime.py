@@ -163,6 +163,14 @@ def test_a_damaged_member_is_named_and_holds_up_only_an_adoption(make_client, cl
     assert (study["joined"], study["model"]) == (1, "precise")
 
 
+def test_a_person_is_deleted_from_the_follow_ups_of_a_damaged_study(client, study):
+    session = take_part(client, study, WARY)
+    follow_up(client, follow_up(client, study))
+    damage(client, STUDIES, study["id"])
+    assert client.delete(f"/v1/sessions/{session['id']}").status_code == 204
+    assert exported(client) == []
+
+
 def test_damaged_members_can_be_deleted_one_by_one_or_with_their_study(make_client, client, study):
     first, second, third = (take_part(client, study, WARY)["id"] for _ in range(3))
     damage(client, SESSIONS, first)

@@ -48,7 +48,7 @@ def delete_unchanged(store: Store, collection: str, id: str, revision: int) -> b
     return True
 
 
-def delete_children(store: Store, collection: str, id: str) -> None:
+def _delete_children(store: Store, collection: str, id: str) -> None:
     """Delete all that belongs to a record, and leave the record itself."""
     for name, kind in reversed(COLLECTIONS.items()):
         if kind.parent == collection:
@@ -65,7 +65,7 @@ def _delete(store: Store, collection: str, id: str, with_children: bool = True) 
             _delete_extensions(store, collection, id)
             return attempt > 0
         if with_children:
-            delete_children(store, collection, id)
+            _delete_children(store, collection, id)
         elif _has_children(store, collection, id):
             raise HasChildren(f"Other records belong to this {COLLECTIONS[collection].noun}.")
         if delete_unchanged(store, collection, id, revision):

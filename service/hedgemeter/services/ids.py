@@ -61,26 +61,5 @@ def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (items[first : first + size] for first in range(0, len(items), size))
 
 
-def under(owner: str, name: str) -> str:
-    """An id that sorts with its owner's others, though the store knows of no parent."""
-    return f"{owner}.{name}"
-
-
-def owner_of(id: str) -> str:
-    """The owner that an id was made `under`."""
-    return id.rpartition(".")[0]
-
-
-def ids_under(store: Store, collection: str, owner: str | None) -> list[str]:
-    """The ids that were made `under` one owner, or under any."""
-    prefix = "" if owner is None else under(owner, "")
-    found: list[str] = []
-    while True:
-        page = store.ids(collection, None, found[-1] if found else prefix)
-        found += (own := [id for id in page if id.startswith(prefix)])
-        if not own or len(own) < len(page):
-            return found
-
-
 def _time_part(at: datetime) -> str:
     return f"{round(at.timestamp() * 1e6):014x}"

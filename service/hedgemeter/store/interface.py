@@ -89,3 +89,12 @@ class Store(Protocol):
 
     def close(self) -> None:
         """Release connections."""
+
+
+def encode_name(name: str) -> bytes:
+    """An id as bytes that sort like its text. One from a request may have half a surrogate pair."""
+    return name.encode(errors="surrogatepass")
+
+
+def decode_name(name: bytes) -> str:
+    return name.decode(errors="surrogatepass")

@@ -15,8 +15,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from hedgemeter.errors import Misconfigured, Unavailable
-from hedgemeter.store.interface import Store, Version
-from hedgemeter.store.names import decode_name, encode_name
+from hedgemeter.store.interface import Store, Version, decode_name, encode_name
 
 # Long enough to wait out another worker's largest upload.
 LOCK_TIMEOUT_SECONDS = 5.0

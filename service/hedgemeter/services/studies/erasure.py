@@ -146,13 +146,14 @@ def _mark_person(
     service: Service, study_ids: Sequence[str], session_id: str, by: str | None
 ) -> list[str]:
     """Log the deletion wherever this session's person has a place. Returns their other sessions."""
-    studies = service.studies
-    own = [each for each in studies.with_ids(study_ids, closing=True) if session_id in each.places]
-    if not own:
-        return []
-    person_id, others = own[0].places[session_id].person_id, []
-    is_alone = not (own[0].ancestors or own[0].follow_ups)
-    for study in own if is_alone else studies.with_ids(studies.ids(), closing=True):
+    studies, others = service.studies, []
+    related = list(studies.with_ids(study_ids, closing=True))
+    if len(related) < len(study_ids) or any(each.ancestors or each.follow_ups for each in related):
+        related = list(studies.with_ids(studies.ids(), closing=True))
+    places = (place for study in related for place in study.places.values())
+    found = (each.person_id for each in places if session_id in (each.session_id, each.continues))
+    person_id = next(found, session_id)
+    for study in related:
         if ids := [id for id, place in study.places.items() if place.person_id == person_id]:
             others += [id for id in ids if id != session_id]
             with suppress(NotFound):

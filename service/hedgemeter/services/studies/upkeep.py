@@ -1,6 +1,5 @@
 """The background work on studies, and how a job finds the studies that may have some."""
 
-import logging
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -23,8 +22,6 @@ REST_SECONDS = 300
 MOST_STUDIES = 100_000
 STUDIES_AT_ONCE, FAILING_AT_ONCE = 250, 150
 """How many receivers a worker waits for, and how many of them may have failed before."""
-
-logger = logging.getLogger(__name__)
 
 
 class Rounds:
@@ -49,16 +46,17 @@ class Rounds:
 
 def finish_work(rounds: Rounds) -> None:
     """Go on with large follow-ups, and with the deletions of workers that died."""
-    for study in rounds.due():
-        try:
-            if study.closing:
-                finish_deleting(rounds.service, study.id)
-            elif study.awaited:
-                admit_awaited(rounds.service, study)
-            else:
-                rounds.done(study)
-        except (NotFound, Unreadable) as error:
-            logger.warning("The work on the study %s has to wait. %s", study.id, error)
+
+    def work_on(study: Study) -> None:
+        if study.closing:
+            finish_deleting(rounds.service, study.id)
+        elif study.awaited:
+            admit_awaited(rounds.service, study)
+        else:
+            rounds.done(study)
+
+    # A study that fails is logged, and holds up no other.
+    list(each_usable(rounds.due(), work_on))
 
 
 def lease_outboxes(rounds: Rounds, sending: Collection[str]) -> list[Outbox]:

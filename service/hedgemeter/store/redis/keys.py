@@ -8,7 +8,7 @@ import secrets
 from dataclasses import dataclass
 from zlib import crc32
 
-from hedgemeter.store.names import decode_name, encode_name
+from hedgemeter.store.interface import decode_name, encode_name
 
 # One tag for the middle of each sixteenth of the slots, so that masters get even shares.
 TAGS = (18, 455, 83, 223, 105, 443, 95, 235, 265, 375, 413, 155, 273, 363, 405, 48)

@@ -6,8 +6,7 @@ from itertools import chain
 from math import ceil
 
 from hedgemeter.errors import Unavailable
-from hedgemeter.store.interface import Store, Version
-from hedgemeter.store.names import decode_name, encode_name
+from hedgemeter.store.interface import Store, Version, decode_name, encode_name
 from hedgemeter.store.redis import scripts
 from hedgemeter.store.redis.client import RedisClient
 from hedgemeter.store.redis.keys import EVERY_PARENT, SHARDS, Shard, parent_in, scope_of, shard_of

@@ -25,7 +25,7 @@ def test_studies(tmp_path):
         "Simulated forager",
         '"switch": true',
         "/respond/",
-        "Adopted tailored.",
+        "Adopted the tailored rule.",
     ):
         assert expected in printed
 

@@ -36,7 +36,8 @@ def test_a_record_has_all_that_the_decision_rested_on(client, rows, dataset, stu
     record = adopt(client, study, note="Agreed on Monday.")
     assert (record["model"], record["note"]) == ("wary", "Agreed on Monday.")
     assert record["advice"] == reread(client, study, "/recommendation")
-    assert (record["options"], record["version"]) == (study["options"], version("hedgemeter"))
+    assert record["options"] == study["options"] | {"instructions": study["instructions"]}
+    assert record["version"] == version("hedgemeter")
     assert [(each["respondent"], each["not_counted_because"]) for each in record["members"]] == [
         ("nurse 1", None),
         ("nurse 2", "unfinished"),
@@ -53,7 +54,8 @@ def test_a_record_has_all_that_the_decision_rested_on(client, rows, dataset, stu
     assert same["dataset_digest"] == record["dataset_digest"] != other["dataset_digest"]
 
 
-def test_a_record_stays_while_the_advice_moves_and_loses_only_a_deleted_name(client, study):
+def test_a_record_stays_while_the_advice_moves_and_loses_only_a_deleted_name(client, dataset):
+    study = open_study(client, dataset, options={"utility": "paper"})
     first = take_part(client, study, WARY)
     record = adopt(client, study)
     assert not reread(client, study)["advice_differs"]

@@ -31,6 +31,12 @@ from tests.support.studies import (
 NAME = "respondent 4711"
 
 
+@pytest.fixture
+def study(client, dataset):
+    """Under the paper's utility, whose questions are quick to plan."""
+    return open_study(client, dataset, name="Vehicles", options={"utility": "paper"})
+
+
 def stored(client):
     store = service_of(client).store
     return {name: len(ids) for name in COLLECTIONS if (ids := store.ids(name))}

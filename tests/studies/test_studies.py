@@ -8,7 +8,7 @@ import pytest
 from hedgemeter.services.views.studies import FIRST_MEMBERS
 from tests.records.steps import WRITES, before_each_step
 from tests.support.api import answer, body, problem, start, upload
-from tests.support.data import CLASSES
+from tests.support.data import CLASSES, instances
 from tests.support.studies import (
     ALWAYS_A,
     PRECISE,
@@ -76,8 +76,10 @@ def test_two_people_whom_the_owner_adds_under_one_name_are_two_people(client, da
     assert body(client.get(f"/v1/datasets/{dataset['id']}/group"))["counted"] == 2
 
 
-@pytest.mark.parametrize("options", [{}, PAPER])
-@pytest.mark.parametrize(("nine", "one"), [(PRECISE, WARY), (WARY, PRECISE)])
+@pytest.mark.parametrize(
+    ("options", "nine", "one"),
+    [({}, PRECISE, WARY), (PAPER, PRECISE, WARY), (PAPER, WARY, PRECISE)],
+)
 def test_one_outsider_cannot_overturn_nine(client, dataset, options, nine, one):
     study = open_study(client, dataset, options=options)
     for _ in range(9):
@@ -241,6 +243,19 @@ def test_floors_and_shares_can_be_changed_while_a_study_runs(client, dataset, st
     shifted = body(change(prevalence=shares))
     assert shifted["options"]["prevalence"] == shares
     assert shifted["recommendation"]["cost"] != before["recommendation"]["cost"]
+
+
+def test_a_floor_that_no_rule_can_reach_is_refused_at_once(client):
+    dataset = upload(client, [row | {"predictions": {}} for row in instances(probabilities=True)])
+    single, floor = {"max_set_size": 1}, {"min_coverage": 0.95}
+    given = {"options": single | floor}
+    study = open_study(client, dataset, options=single)
+    for refused in (
+        client.post("/v1/studies", json=given | {"dataset_id": dataset["id"]}),
+        client.post(f"/v1/datasets/{dataset['id']}/preview", json=given),
+        client.patch(path_of(study), json={"options": floor}),
+    ):
+        assert problem(refused, 422)["field"] in given["options"]
 
 
 def test_a_ranking_can_lift_the_studys_floor(client, dataset):

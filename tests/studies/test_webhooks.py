@@ -39,7 +39,7 @@ def client(make_client, receiver):
 
 @pytest.fixture
 def study(client, dataset, receiver):
-    return open_study(client, dataset, webhook_url=receiver.url)
+    return open_study(client, dataset, options={"utility": "paper"}, webhook_url=receiver.url)
 
 
 @pytest.fixture

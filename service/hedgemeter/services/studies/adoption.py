@@ -66,10 +66,10 @@ def advice_differs(service: Service, roster: Roster) -> bool:
     study, adopted = roster.study, roster.study.adopted
     if not adopted or adopted.basis == roster.basis or not roster.counted:
         return False
-    if not adopted.contested:
-        today = advice.judge(service, roster)
-        return _choice(service, today) != (adopted.summary.model, adopted.rule)
     try:
+        if not adopted.contested:
+            today = advice.judge(service, roster)
+            return _choice(service, today) != (adopted.summary.model, adopted.rule)
         service.datasets.get(dataset_id := adopted.summary.dataset_id)
         return bool(service.studies.rosters.decision(roster, dataset_id, study.deployed).switch)
     except NotFound:  # The data set that was judged has been deleted.
@@ -129,7 +129,7 @@ def _adoption(
         dataset=datasets.dataset(dataset_id, profile),
         dataset_digest=sha256(b"".join(tables)).hexdigest(),
         classes=decisions.classes_of(decided) if profile.has_counts else None,
-        options=study.shown_options(dataset_id),
+        options=replace(study.shown_options(dataset_id), instructions=study.setup.instructions),
         members=[replace(member, respondent=None) for member in everybody],
         version=version("hedgemeter"),
     )

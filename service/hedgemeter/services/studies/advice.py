@@ -159,8 +159,8 @@ def _decline(service: Service, judgement: Judgement) -> Decline | None:
 
 
 def _verdict(advice: Advice) -> str:
-    incumbent, contest = _in_words(advice.incumbent), advice.challenge
-    model, start = _in_words(advice.model), "For now, deploy" if advice.waiting else "Deploy"
+    incumbent, contest = in_words(advice.incumbent), advice.challenge
+    model, start = in_words(advice.model), "For now, deploy" if advice.waiting else "Deploy"
     if advice.incumbent is None:
         return f"{start} {model}." if advice.settled or advice.waiting else f"Best so far: {model}."
     if not contest:
@@ -172,7 +172,7 @@ def _verdict(advice: Advice) -> str:
         )
     if contest.gain > 0 and advice.recommendation.model != advice.incumbent:
         return (
-            f"Keep {incumbent}: {_in_words(contest.challenger)} costs {contest.gain:.1%} less on "
+            f"Keep {incumbent}: {in_words(contest.challenger)} costs {contest.gain:.1%} less on "
             "this test set, but sampling noise could explain that."
         )
     return f"Keep {incumbent}: no other candidate serves the panel better."
@@ -196,5 +196,5 @@ def _grounds(advice: Advice, judgement: Judgement) -> Iterator[str]:
         yield "A short follow-up could change the choice."
 
 
-def _in_words(model: str | None) -> str | None:
+def in_words(model: str | None) -> str | None:
     return {ADOPTED: "the adopted rule", "tailored": "the tailored rule"}.get(model or "", model)

@@ -22,6 +22,7 @@ from hedgemeter.services.service import Service
 from hedgemeter.services.studies.destinations import destination
 from hedgemeter.services.studies.study import Study
 from hedgemeter.services.views.common import given_fields
+from hedgemeter.services.views.decisions import session_decision
 from hedgemeter.store.collections import STUDIES
 from hedgemeter.store.formats.studies import (
     CHANGES,
@@ -71,8 +72,14 @@ def study_options(service: Service, dataset_id: str, given: SessionOptions) -> O
 
 
 def first_question(service: Service, options: Options) -> Question | None:
-    """What a session with these options would begin with. Nothing is stored."""
-    return begin(options, service.sessions.dataset(options)).question
+    """What a session with these options would begin with. Nothing is stored.
+
+    Raises `InvalidInput` if such a session could not start, or could not be given advice.
+    """
+    dataset = service.datasets.load(options.dataset_id or "")
+    state = begin(options, dataset)
+    session_decision(dataset, options, state)
+    return state.question
 
 
 def revise(service: Service, id: str, given: StudyChange, by: str | None) -> Study:
@@ -158,9 +165,9 @@ def new_secret() -> str:
 
 def _check_options(service: Service, study: Study) -> None:
     """Raise `InvalidInput` unless a study with these options can still ask and decide."""
-    rosters = service.studies.rosters
     first_question(service, study.options)
-    rosters.today(replace(service.studies.roster(study.id), study=study))
+    if (roster := replace(service.studies.roster(study.id), study=study)).counted:
+        service.studies.rosters.decision(roster, study.dataset_id, study.opened.incumbent)
 
 
 def _revise(service: Service, id: str, by: str | None, edit: Callable[[Study], Setup]) -> Study:

@@ -6,6 +6,7 @@ member's session touches the study, so a worker knows from one small read whethe
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -21,7 +22,7 @@ from hedgemeter.elicitation.decisions.decision import Decision, decide
 from hedgemeter.elicitation.decisions.members import Person, has_view, person_of, why_not_counted
 from hedgemeter.elicitation.rule import Rule
 from hedgemeter.elicitation.session import Snapshot
-from hedgemeter.errors import Conflict
+from hedgemeter.errors import Conflict, InvalidInput
 from hedgemeter.schemas.groups import Exclusion
 from hedgemeter.schemas.studies import MAX_MEMBERS, InvitationStatus
 from hedgemeter.services.datasets import Datasets
@@ -215,13 +216,10 @@ class Rosters:
         return decision
 
     def today(self, roster: Roster) -> Decision | None:
-        """The decision on the study's own data set, or None while nobody counts."""
-        study = roster.study
-        return (
-            self.decision(roster, study.dataset_id, study.opened.incumbent)
-            if roster.counted
-            else None
-        )
+        """The decision on the study's own data set, unless nobody counts or no candidate passes."""
+        with suppress(Conflict, InvalidInput):
+            return self.decision(roster, roster.study.dataset_id, roster.study.opened.incumbent)
+        return None
 
     def model(self, roster: Roster) -> str | None:
         """The model that the study advises today."""

@@ -61,7 +61,7 @@ def session_row(service: Service, snapshot: Snapshot, standings: Standings) -> S
 def answer_rows(service: Service, session: Session, standings: Standings) -> Iterator[AnswerRow]:
     options, standing = session.started.options, standings.of(session.snapshot)
     for asked, event in session.steps:
-        shown = question(service, asked, options.dataset_id, blind=False)
+        shown = question(service, asked, options.dataset_id, blind=False, groups=options.groups)
         rows = [
             {"id": row.id, "label": row.label, "a": row.a, "b": row.b}
             for row in shown.instances or ()

@@ -7,6 +7,7 @@ from typing import Any
 
 from hedgemeter.schemas.studies import History, HistoryEntry, SettingChange
 from hedgemeter.services.service import Service
+from hedgemeter.services.studies.advice import in_words
 from hedgemeter.services.studies.roster import Roster
 from hedgemeter.services.studies.study import Study
 from hedgemeter.store.formats.studies import Change, Setup
@@ -53,7 +54,9 @@ def _entries(roster: Roster) -> Iterator[HistoryEntry]:
             )
         if change.adoption:
             id, model = change.adoption.summary.id, change.adoption.summary.model
-            yield entry(kind="adopted", summary=f"Adopted {model}.", decision_id=id, model=model)
+            yield entry(
+                kind="adopted", summary=f"Adopted {in_words(model)}.", decision_id=id, model=model
+            )
 
 
 def _about_members(roster: Roster, change: Change) -> Iterator[HistoryEntry]:

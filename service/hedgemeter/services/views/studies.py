@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import asdict
 
 from hedgemeter.elicitation.options import Options
+from hedgemeter.elicitation.planning import begin
 from hedgemeter.errors import Conflict, NotFound
 from hedgemeter.schemas import studies as wire
 from hedgemeter.schemas.questions import Question
@@ -92,7 +93,7 @@ def welcome(service: Service, study: Study) -> wire.Welcome:
         status=service.studies.rosters.of(study).invitation_status,
         expected_questions=expected_questions(options),
         question_range=list(question_range(options)),
-        has_questions=bool(first_question(service, options)),
+        has_questions=bool(begin(options, service.sessions.dataset(options)).question),
         language=options.language,
     )
 
@@ -100,7 +101,7 @@ def welcome(service: Service, study: Study) -> wire.Welcome:
 def preview(service: Service, options: Options) -> Question:
     """The first question of a session with these options. Raises `Conflict` if it has none."""
     if asked := first_question(service, options):
-        return question(service, asked, options.dataset_id, blind=True)
+        return question(service, asked, options.dataset_id, blind=True, groups=options.groups)
     raise Conflict(
         "There is no question to show: one candidate is best for nearly anybody, or the options "
         "settle the choice. A session would end at once."

@@ -23,10 +23,10 @@ STUDY = NewStudy(
     name="Demo: is this mushroom edible?",
     instructions=(
         "Imagine an app that tells walkers whether a mushroom is edible or poisonous. When it "
-        "names both or neither, it is unsure, and the walker has to ask an expert. Which version "
+        "names both, it is unsure, and the walker has to ask an expert. Which version "
         "of the app would you rather they used? This is a demo: never eat a mushroom on its word."
     ),
-    options=SessionOptions(seed=0),
+    options=SessionOptions(seed=0, allow_empty=False),
     invitation_limit=20,
 )
 
@@ -43,9 +43,9 @@ class Simulated(NamedTuple):
         return "tie" if abs(lead) < 1e-9 else "a" if lead > 0 else "b"
 
     def _cost(self, label: str, shown: list[str]) -> float:
-        if len(shown) != 1:
-            return self.asking_an_expert
-        return 0 if label in shown else self.poisoning if label == "poisonous" else 1
+        if label in shown:
+            return self.asking_an_expert * (len(shown) > 1)
+        return self.poisoning if label == "poisonous" else 1
 
 
 PANEL = (

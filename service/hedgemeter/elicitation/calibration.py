@@ -24,6 +24,8 @@ from hedgemeter.elicitation.data.probabilities import completed, softmax
 FOLDS = 5
 FEW_ROWS = 100
 """With fewer, only a temperature is fitted."""
+ROWS_PER_CLASS = 20
+"""With fewer, it is the biases that must prove themselves against a temperature alone."""
 MOST_MATRIX_CLASSES = 12
 MOST_COUPLED = 200
 """With more coefficients, Newton's method uses only the diagonal of their curvature."""
@@ -90,7 +92,8 @@ def calibrate(
         return simplest.on_all, simplest.without_fold
     family = _Family(logs, labels, smallest, constant)
     usual, widest = validated(family, family.at(start)), None
-    chosen = simplest if simplest.beats(usual, weights, SIMPLEST_MARGIN) else usual
+    margin = SIMPLEST_MARGIN if rows >= ROWS_PER_CLASS * classes else -SIMPLEST_MARGIN
+    chosen = simplest if simplest.beats(usual, weights, margin) else usual
     if classes == 2:
         widest = _isotonic(table, labels, weights, folds)
     elif classes <= MOST_MATRIX_CLASSES:

@@ -27,8 +27,6 @@ FITTED_ROWS, FITTED_CELLS = 10_000, 400_000
 UNSTORED_ROWS, UNSTORED_CELLS = 100_000, 10_000_000
 MOST_MEMBERS = 2_000_000
 """The most classes that the sample's sets may name between them."""
-DOUBTFUL_ROWS = 5
-"""A calibration on n rows is taken to add this many ÷ n to a rule's excess."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +81,11 @@ class Sample(Rows):
 
     @property
     def doubt(self) -> float:
-        """The excess that a rule is expected to have because its calibration saw so few rows."""
-        return min(DOUBTFUL_ROWS / float(self.class_counts.sum()), 1)
+        """The excess that a rule is expected to have because its calibration saw so few rows.
+
+        It is over a rule from `FEWEST_ROWS`, and is a rough fit to measurements on public data.
+        """
+        return max(float(self.class_counts.sum() ** -0.5 - FEWEST_ROWS**-0.5), 0)
 
     def select(self, rows: Ints) -> Self:
         return replace(super().select(rows), raw=self.raw[rows], folds=self.folds[rows])

@@ -158,7 +158,9 @@ def test_a_report_says_what_the_rule_gains_and_what_a_floor_costs(client):
     rows = table(document, "The rule against other predictors, in 1,000 cases")
     for name, row in zip(("over_best_model", "over_usual_95"), rows, strict=True):
         gain = choice["tailored"][name]
-        for cell, fewer in zip(row[1:3], (gain["fewer_missed"], gain["fewer_hedged"]), strict=True):
+        fewer_empty = gain["other"]["empty"] - choice["tailored"]["per_thousand"]["empty"]
+        expected = gain["fewer_missed"] - fewer_empty, gain["fewer_hedged"]
+        for cell, fewer in zip(row[1:3], expected, strict=True):
             number, direction, *_ = cell.split()
             assert float(number) == pytest.approx(abs(fewer), abs=0.5)
             assert direction == ("fewer" if fewer > 0 else "more")
@@ -166,6 +168,33 @@ def test_a_report_says_what_the_rule_gains_and_what_a_floor_costs(client):
     said = re.search(r"85% for “van” makes the choice cost (.+?)% more", text(document))
     assert float(said[1]) == pytest.approx(100 * floor["excess"], abs=0.5)
     assert len(document.find_class("mark")) == len(choice["candidates"]) + 1
+
+
+def test_no_answer_is_counted_apart_from_misses(client):
+    outcomes = [(60, "x", "x", "x"), (30, "y", "", "x"), (8, "y", "y", "y"), (2, "y", "x", "x")]
+    rows = [
+        {"label": label, "predictions": {"shy": list(shy), "bold": list(bold)}}
+        for count, label, shy, bold in outcomes * 3
+        for _ in range(count)
+    ]
+    costs = {"miss": {"x": 1, "y": 1}, "sizes": [{"size": 0, "handling": 0.2, "harm": 0}]}
+    document = report(client, start(client, dataset_id=upload(client, rows)["id"], costs=costs))
+    for words in (
+        "Misses20 in 1,000 cases",
+        "Gives no answer300 in 1,000 cases",
+        "No answer costs them 20% of an ordinary miss",
+        "it misses 6 of those 120 cases (5.0%) and gives no answer for 90. The next best misses 96",
+    ):
+        assert words in advice(document)
+    assert table(document, "Misses by class")[0] == [
+        "y",
+        "120",
+        "6 5.0%",
+        "0%",
+        "75%",
+        "96 80%",
+        "0%",
+    ]
 
 
 def test_an_adopted_report_loses_a_deleted_name_and_nothing_else(client, dataset):

@@ -30,9 +30,9 @@ class Axis(NamedTuple):
 
 
 def lists_and_misses(candidates: Sequence[PlainCounts]) -> tuple[Axis, Axis]:
-    """The axes of the picture of candidates."""
-    lists = Axis.up_to(max(each.hedged or 0 for each in candidates))
-    return lists, Axis.up_to(max(each.missed for each in candidates))
+    """The axes of the picture of candidates. No answer counts with the lists, and not as a miss."""
+    lists = Axis.up_to(max((each.hedged or 0) + each.empty for each in candidates))
+    return lists, Axis.up_to(max(each.missed - each.empty for each in candidates))
 
 
 class Line(NamedTuple):

@@ -1,4 +1,8 @@
-"""Which figures the console and the reports show, in what order, and what they mean in words."""
+"""Which figures the console and the reports show, in what order, and what they mean in words.
+
+The API counts an empty set as missed. Pages count it apart, as "no answer", which is what
+respondents were asked about: a rule that declines a poisonous mushroom has not called it edible.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from statistics import fmean, median_low
@@ -10,11 +14,12 @@ import numpy as np
 from hedgemeter.elicitation.costs import NO_COST
 from hedgemeter.schemas.costs import Costs, SizeCost
 from hedgemeter.schemas.datasets import Classes, ClassEvidence, Dataset, ModelStatistics
-from hedgemeter.schemas.decisions import Recommendation
+from hedgemeter.schemas.decisions import ClassMisses, Recommendation
 from hedgemeter.schemas.options import SessionOptions
 
 NOTABLE = 1.5
 """One mistake is called graver than another if it costs this many times as much."""
+MOST_PARTINGS = 3
 STARTING_HANDLING = 0.25
 TERMS = {"min_coverage", "min_class_coverage", "prevalence", "max_set_size", "allow_empty"}
 
@@ -32,15 +37,34 @@ def models(dataset: Dataset, choice: Recommendation | None = None) -> dict[str, 
     return {name: own for name, own in every if name in competing or not (choice or own.derived)}
 
 
+def unanswered(each: ClassEvidence, model: str) -> int:
+    return round(each.count * (each.models[model].empty or 0))
+
+
+def misses(each: ClassEvidence, model: str) -> int:
+    return each.models[model].missed - unanswered(each, model)
+
+
 def telling_classes(classes: Classes, models: Collection[str]) -> list[tuple[str, ClassEvidence]]:
     """The classes that have instances. First come those whose misses part the models most."""
 
     def spread(each: tuple[str, ClassEvidence]) -> tuple[int, int]:
-        missed = [each[1].models[name].missed for name in models] or [0]
+        missed = [misses(each[1], name) for name in models] or [0]
         return max(missed) - min(missed), max(missed)
 
     present = [(name, each) for name, each in classes.classes.items() if each.count]
     return sorted(present, key=spread, reverse=True)
+
+
+def partings(classes: Classes, model: str, other: str) -> list[tuple[str, int, int, int]]:
+    """The classes on which two models differ most, each with its cases and both models' misses."""
+    telling = telling_classes(classes, (model, other))[:MOST_PARTINGS]
+    found = [(name, each.count, misses(each, model), misses(each, other)) for name, each in telling]
+    return [each for each in found if each[2] != each[3]]
+
+
+def as_partings(differences: Sequence[ClassMisses]) -> list[tuple[str, int, int, int]]:
+    return [(d.label, d.count, d.missed, d.runner_up_missed or 0) for d in differences]
 
 
 def hedged_share(classes: Classes, model: str) -> float:
@@ -52,7 +76,7 @@ def hedged_share(classes: Classes, model: str) -> float:
 
 def share_of_misses(classes: Classes, model: str, labels: Collection[str]) -> float:
     """The share of a model's misses that fall on these classes."""
-    missed = {label: each.models[model].missed for label, each in classes.classes.items()}
+    missed = {label: misses(each, model) for label, each in classes.classes.items()}
     return sum(missed[label] for label in labels) / max(sum(missed.values()), 1)
 
 
@@ -77,14 +101,14 @@ def confusions(costs: Costs) -> list[tuple[str, str, float]]:
     return sorted(stated, key=lambda each: -each[2])
 
 
-def priorities(costs: Costs, classes: Sequence[str]) -> Iterator[str]:
-    """What stands out in some people's costs, as sentences about them."""
-    misses = {label: _mean_miss(costs, label, classes) for label in classes}
-    if not (ordinary := median_low(misses.values())):
+def priorities(costs: Costs, classes: Sequence[str], declines: bool = False) -> Iterator[str]:
+    """What stands out in some people's costs. No answer is spoken of if the choice `declines`."""
+    miss = {label: _mean_miss(costs, label, classes) for label in classes}
+    if not (ordinary := median_low(miss.values())):
         return
-    grave = [label for label in classes if misses[label] >= NOTABLE * ordinary]
-    for label in sorted(grave, key=lambda label: -misses[label])[:2]:
-        times = typed(misses[label] / ordinary, 2)
+    grave = [label for label in classes if miss[label] >= NOTABLE * ordinary]
+    for label in sorted(grave, key=lambda label: -miss[label])[:2]:
+        times = typed(miss[label] / ordinary, 2)
         yield f"They count a missed “{label}” as {times} other misses."
     if not grave:
         yield "Their answers mark no class as much graver to miss than the others."
@@ -96,6 +120,9 @@ def priorities(costs: Costs, classes: Sequence[str]) -> Iterator[str]:
     if costs.within_group is not None and NOTABLE * costs.within_group <= 1:
         yield f"A miss within the true group does {costs.within_group:.0%} of the harm of another."
     yield from _on_lists(costs, classes, ordinary)
+    for empty in (each for each in costs.sizes if each.size == 0 and declines):
+        share = (empty.handling or 0) / ordinary + (1 if empty.harm is None else empty.harm)
+        yield f"No answer costs them {share:.0%} of an ordinary miss."
 
 
 def _on_lists(costs: Costs, classes: Sequence[str], ordinary_miss: float) -> Iterator[str]:

@@ -129,7 +129,7 @@ def use_rules(api, answer):
     dataset = api.upload_dataset(labels, probabilities=chances)
     rule = api.tailor_rule(dataset.id, COSTS, max_set_size=2)
     assert api.predict_sets(chances, rule=rule) == rule.predict_sets(chances)
-    study = api.open_study(dataset.id, options={"seed": 1, "max_questions": 8})
+    study = api.open_study(dataset.id, options={"seed": 1})
     (session,) = answer(study, WARY)
     assert api.get_session_rule(session["id"]).classes == rule.classes
     decision = api.adopt_decision(study.id, note="For May.")

@@ -120,7 +120,7 @@ def test_a_study_and_its_waiting_events_are_copied_to_redis(make_client, dataset
     deliver(source)
     take_part(source, study, WARY)
     list(copy_store(service_of(source).store, service_of(target).store))
-    assert reread(target, study) | {"revision": 0} == reread(source, study) | {"revision": 0}
+    assert reread(target, study) == reread(source, study)
     deliver(target)
     assert [event["sequence"] for event in receiver.events] == [1, 2, 3]
     join(target, study)

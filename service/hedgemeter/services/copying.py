@@ -61,7 +61,14 @@ def copy_store(source: Store, target: Store) -> Iterator[Copy]:
                     outcome = _copy(target, collection, id, entries, parent)
                 if outcome.is_in_target:
                     copied.add((collection, id))
+                    _copy_touches(source, target, collection, id)
                 yield Copy(collection, id, outcome)
+
+
+def _copy_touches(source: Store, target: Store, collection: str, id: str) -> None:
+    """A study's revision counts them, and must not fall."""
+    for _ in range((source.revision(collection, id) or 0) - (target.revision(collection, id) or 0)):
+        target.touch(collection, id)
 
 
 def _copy(

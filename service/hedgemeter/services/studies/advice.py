@@ -142,14 +142,15 @@ def _decline(service: Service, judgement: Judgement) -> Decline | None:
     """The incumbent, or else the advice, against what was chosen on an earlier data set.
 
     That is the first of these that can still be scored there: the incumbent under its own name,
-    what was adopted, and the study's own advice.
+    what was adopted, and the study's own advice. An incumbent that a candidate beats is not held
+    to that advice, since it may never have been chosen.
     """
     roster, dataset_id, incumbent, decision = judgement
     study = roster.study
     if dataset_id == study.dataset_id and not study.opened.incumbent:
         return None
     advised = Deployed(judge(service, roster).decision.advised, study.dataset_id)
-    for chosen in filter(None, (incumbent, study.deployed, advised)):
+    for chosen in filter(None, (incumbent, study.deployed, None if decision.switch else advised)):
         if chosen.dataset_id == dataset_id:
             break
         with suppress(NotFound):

@@ -132,7 +132,12 @@ def use_rules(api, answer):
     study = api.open_study(dataset.id, options={"seed": 1})
     (session,) = answer(study, WARY)
     assert api.get_session_rule(session["id"]).classes == rule.classes
+    corrected = api.correct_rate(session["id"], 500, label="van")
+    assert corrected.costs.miss["van"] > session["costs"]["miss"].get("van", 1)
+    late = api.join_study(study.id)
+    assert api.state_concerns(late.id, grave=["van"]).question.id != late.question.id
     decision = api.adopt_decision(study.id, note="For May.")
+    assert "For May." in api.get_decision_report(study.id, decision.id)
     assert api.get_decision(study.id, decision.id) == decision
     assert [each.id for each in api.list_decisions(study.id)] == [decision.id]
     adopted = api.get_decision_rule(study.id, decision.id)

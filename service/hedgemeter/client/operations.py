@@ -214,6 +214,16 @@ class Operations(Connection):
     def get_question_html(self, session_id: str, *, style: bool = True) -> str:
         return self._get(str, "sessions", session_id, "question.html", style=style)
 
+    def state_concerns(
+        self, session_id: str, grave: Sequence[Any] = (), alarms: Sequence[Any] = ()
+    ) -> Session:
+        """Before the first answer: the classes that are grave to miss, or dear to name wrongly."""
+        return self._post(Session, "sessions", session_id, "concerns", grave=grave, alarms=alarms)
+
+    def correct_rate(self, session_id: str, estimate: float | None, **rate: Any) -> Session:
+        """Change a rate of the result, named by `kind` and `label`. None takes the change back."""
+        return self._post(Session, "sessions", session_id, "corrections", estimate=estimate, **rate)
+
     def answer_question(self, session_id: str, question_id: str, choice: Choice) -> Session:
         """The session after the answer, with its next question."""
         body = {"question_id": question_id, "choice": choice}
@@ -292,6 +302,10 @@ class Operations(Connection):
 
     def get_decision_rule(self, study_id: str, decision_id: str) -> "Rule":
         return _rule(self._get(Document, "studies", study_id, "decisions", decision_id, "rule"))
+
+    def get_decision_report(self, study_id: str, decision_id: str) -> str:
+        """A self-contained HTML page."""
+        return self._get(str, "studies", study_id, "decisions", decision_id, "report")
 
     def get_history(self, study_id: str) -> Iterator[HistoryEntry]:
         return self._every(History, "studies", study_id, "history")

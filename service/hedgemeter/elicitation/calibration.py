@@ -78,7 +78,8 @@ def calibrate(
     # Classes come first, because numpy sums over a short last axis slowly.
     table = np.ascontiguousarray(completed(probabilities).T, dtype=np.float32)
     weights = (weights / weights.mean()).astype(np.float32)
-    logs = np.log(np.maximum(table, SMALLEST[-1]))
+    logs = np.maximum(table, SMALLEST[-1])
+    np.log(logs, out=logs)
     constant = np.ones((1 if rows >= FEW_ROWS else 0, rows), dtype=np.float32)
     smallest, start = _best_smallest(logs, labels, weights, constant)
     np.maximum(logs, np.float32(np.log(smallest)), out=logs)
@@ -88,18 +89,19 @@ def calibrate(
 
     family = _Family(logs, labels, smallest, constant[:0])
     simplest = validated(family, family.at(start[:1]))
-    if rows < FEW_ROWS:
+    family, is_sparse = _Family(logs, labels, smallest, constant), rows < ROWS_PER_CLASS * classes
+    if rows < FEW_ROWS or (
+        is_sparse and not family.is_promising(family.like(simplest.on_all), weights)
+    ):
         return simplest.on_all, simplest.without_fold
-    family = _Family(logs, labels, smallest, constant)
     usual, widest = validated(family, family.at(start)), None
-    margin = SIMPLEST_MARGIN if rows >= ROWS_PER_CLASS * classes else -SIMPLEST_MARGIN
+    margin = -SIMPLEST_MARGIN if is_sparse else SIMPLEST_MARGIN
     chosen = simplest if simplest.beats(usual, weights, margin) else usual
     if classes == 2:
         widest = _isotonic(table, labels, weights, folds)
     elif classes <= MOST_MATRIX_CLASSES:
         family = family.with_matrix()
-        coefficients = np.column_stack([usual.on_all.biases, np.zeros((classes, classes))])
-        fit = family.at(np.append(1 / usual.on_all.temperature, coefficients))
+        fit = family.like(usual.on_all)
         widest = validated(family, fit) if family.is_promising(fit, weights) else None
     if widest and widest.beats(chosen, weights, WIDEST_MARGIN):
         chosen = widest
@@ -146,6 +148,12 @@ class _Family:
         features = np.vstack([self.features, (self.logs - means[:, None]) / spread])
         return _Family(self.logs, self.labels, self.smallest, features)
 
+    def like(self, narrower: Calibration) -> _Fit:
+        """The point that does what a calibration without a matrix does."""
+        coefficients = np.zeros((len(self.logs), len(self.features)))
+        coefficients[:, 0] = narrower.biases
+        return self.at(np.append(1 / narrower.temperature, coefficients))
+
     def calibration(self, parameters: Floats) -> Calibration:
         coefficients = parameters[1:].reshape(len(self.logs), -1)
         biases, matrix = coefficients[:, :1].sum(axis=1), None
@@ -191,7 +199,7 @@ class _Family:
     def is_promising(self, start: _Fit, weights: Floats) -> bool:
         """Whether one step gains more than chance would: a score test, which saves five fits."""
         gradient, curvature = self._derivatives(start, weights)
-        covariance = np.linalg.inv(curvature)
+        covariance = np.diag(1 / curvature) if curvature.ndim == 1 else np.linalg.inv(curvature)
         free_parameters = len(gradient) - covariance.diagonal() @ self._precisions
         return bool(gradient @ covariance @ gradient > 2 * free_parameters)
 

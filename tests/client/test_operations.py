@@ -132,8 +132,8 @@ def use_rules(api, answer):
     study = api.open_study(dataset.id, options={"seed": 1})
     (session,) = answer(study, WARY)
     assert api.get_session_rule(session["id"]).classes == rule.classes
-    corrected = api.correct_rate(session["id"], 500, label="van")
-    assert corrected.costs.miss["van"] > session["costs"]["miss"].get("van", 1)
+    before = api.get_session(session["id"]).costs.miss.get("van", 1)
+    assert api.correct_rate(session["id"], 500, label="van").costs.miss["van"] > before
     late = api.join_study(study.id)
     assert api.state_concerns(late.id, grave=["van"]).question.id != late.question.id
     decision = api.adopt_decision(study.id, note="For May.")

@@ -14,7 +14,7 @@ from tests.support.api import answer, as_respondent, body, finish, problem, star
 from tests.support.redis_servers import redis_server
 
 
-@pytest.fixture(params=range(1, 3))
+@pytest.fixture(params=range(1, FORMAT + 1))
 def folder(request):
     return Path(__file__).parent / "fixtures" / f"format-{request.param}"
 
@@ -39,7 +39,7 @@ def assert_holds(reply, recorded):
         # The first release worked this out wrongly for a wide interval. It was never stored.
         recorded.pop("too_close_to_call", None)
         recorded.pop("expected_questions", None)  # An estimate, which is not stored either.
-        for worded_when_read in ("trade", "result"):
+        for worded_when_read in ("trade", "result", "in_words"):
             recorded.pop(worded_when_read, None)
         if advice := recorded.get("recommendation"):
             # How sure the advice is, and by how much it leads, are worked out when it is read.
@@ -76,9 +76,9 @@ def test_sessions_go_on_with_their_old_tokens(restored):
 
 
 def test_a_data_set_takes_new_sessions(restored):
-    (dataset,) = body(restored.get("/v1/datasets"))["datasets"]
-    session = finish(restored, start(restored, dataset_id=dataset["id"], seed=2), 1.8)
-    assert session["interval"]["beta"] <= 1.8 <= session["interval"]["gamma"] < 3
+    for dataset in body(restored.get("/v1/datasets"))["datasets"]:
+        session = finish(restored, start(restored, dataset_id=dataset["id"], seed=2), 1.8)
+        assert session["interval"]["beta"] <= 1.8 <= session["interval"]["gamma"] < 3
 
 
 def test_links_to_label_studio_open(restored):

@@ -287,7 +287,8 @@ class Ledger:
         width = int(sets.members.max(initial=0)) + 1
         places = (models * width)[given.owners] + given.sets.members
         counts = weights[models, outcomes][given.owners] * given.wrong
-        self._alarms = np.bincount(places, counts, len(weights) * width).reshape(-1, width)
+        alarms = np.bincount(places, counts, len(weights) * width)
+        self._alarms: Floats = alarms.astype(float).reshape(-1, width)
         self._summaries: dict[Hashable, tuple[LabelledSets, Floats, Floats]] = {}
 
     def totals(self, costs: Costs) -> Floats:

@@ -71,4 +71,5 @@ def question_range(options: Options) -> tuple[int, int]:
 
 def shown(options: Options) -> SessionOptions:
     """A session's options in their wire shape."""
-    return as_schema(SessionOptions, vars(options) | {"interval": options.interval._asdict()})
+    values = {name: getattr(options, name) for name in SessionOptions.__struct_fields__}
+    return as_schema(SessionOptions, values | {"interval": options.interval._asdict()})

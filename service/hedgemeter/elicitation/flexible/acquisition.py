@@ -53,7 +53,7 @@ def _targets(now: Inference) -> Floats:
     tuning, draws, loss = now.tuning, now.posterior.costs, now.loss
     felt = np.log1p(loss.regrets / tuning.regret_scale)
     contrasts = (felt - (felt @ loss.plausibility)[:, None]) * np.sqrt(loss.plausibility)
-    choice_weight = 0.25 if now.sure else 1
+    choice_weight = 0.25 if now.sure and now.measuring else 1
     log_misses = np.log(draws.miss + 1e-6)
     pair = now.outcomes.mean_pair(draws, USUAL_PAIRS)
     doubtful = np.argsort(-log_misses.var(axis=0))[:4]
@@ -75,6 +75,14 @@ def _targets(now: Inference) -> Floats:
         for block, weight in blocks
     ]
     return np.hstack(scaled, dtype=np.float32)
+
+
+def _trust_weight(now: Inference) -> float:
+    """Most questions earn some trust in passing. It comes first once little else can."""
+    asked = len(now.answers)
+    is_late = asked + 1.5 * now.trust.questions_left + 2 >= now.options.max_questions
+    urgency = 20 if is_late else 2 if now.sure and not now.measuring else 1
+    return now.tuning.trust_weight * min(asked + 3, 15) * urgency
 
 
 class _Search:
@@ -104,8 +112,7 @@ class _Search:
         forecasts = chances.mean(axis=2)
         shifts = chances @ self._targets / len(self._targets)
         gains = ((shifts**2).sum(axis=2) / forecasts).sum(axis=0)
-        urgency = (len(now.answers) + 3) * (3 if now.sure and not now.measuring else 1)
-        gains += now.tuning.trust_weight * urgency * now.trust.gains(forecasts)
+        gains += _trust_weight(now) * now.trust.gains(forecasts)
         scores = gains / (1 + self._row_effort * cases.sum(axis=0) + reading[pairs].sum(axis=0))
 
         best, best_score = None, 0.0

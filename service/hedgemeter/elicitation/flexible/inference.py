@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -19,6 +20,8 @@ from hedgemeter.elicitation.paper.beliefs import CREDIBILITY, intersect
 from hedgemeter.elicitation.paper.utility import ROUNDING, THETA_MAX, THETA_MIN, Interval
 from hedgemeter.elicitation.questions import Answer, evidence_of
 
+CREDIBILITIES = (0.995, 0.99, 0.98, 0.965, CREDIBILITY)
+"""[β, γ] holds the most of these shares that it can within the tolerance, or else the last."""
 NEARLY_FREE = 2.95
 
 
@@ -31,6 +34,8 @@ class Inference:
         tuning: Tuning,
         random: Random,
     ) -> None:
+        if options.goal == "measure":
+            tuning = replace(tuning, wobble_chance=tuning.measuring_wobble_chance)
         self.options, self.dataset, self.answers, self.tuning = options, dataset, answers, tuning
         self.generator = np.random.default_rng(random.getrandbits(64))
         self.evidence = evidence = [*options.earlier, *evidence_of(answers)]
@@ -54,7 +59,10 @@ class Inference:
         self.intersection = intersect(options.interval, answers)
         self.interval = options.interval
         if evidence or options.costs:
-            interval = _credible_interval(self.thetas, options.interval)
+            spans = [
+                _shortest_interval(self.thetas, each, options.interval) for each in CREDIBILITIES
+            ]
+            interval = next((each for each in spans if each.width <= options.tolerance), spans[-1])
             self.interval = _holding(interval, self.intersection)
         is_wide = self.interval.width > options.tolerance + ROUNDING
         self.measuring = options.goal == "measure" and is_wide
@@ -82,9 +90,8 @@ class Inference:
         return np.asarray(THETA_MAX - 4 * share.astype(np.float64))
 
 
-def _credible_interval(thetas: Floats, start: Interval) -> Interval:
-    """The shortest interval that holds 95% of the draws."""
-    ordered, inside = np.sort(thetas), int(CREDIBILITY * len(thetas))
+def _shortest_interval(thetas: Floats, share: float, start: Interval) -> Interval:
+    ordered, inside = np.sort(thetas), int(share * len(thetas))
     first = int((ordered[inside:] - ordered[:-inside]).argmin())
     # Outwards to hundredths, but not for the last digits of a float32.
     beta = math.floor(ordered[first] * 100 + 1e-3) / 100

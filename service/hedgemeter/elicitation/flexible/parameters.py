@@ -20,6 +20,7 @@ class Trait(IntEnum):
     GROWTH = auto()
     POWER = auto()
     CEILING = auto()
+    CAPPED = auto()
     CLIFF = auto()
     HARM = auto()
     HARM_LEVEL = auto()

@@ -127,7 +127,7 @@ class Prior:
         pair = np.where(grouped, log_uniform(quantiles, tuning.sibling_handlings), pair)
         steps = len(self.labels) - 1
         of_triage: Floats = steps * log_uniform(quantiles, tuning.triage_options)
-        return np.where(acts, of_triage, pair)
+        return np.asarray(np.where(acts, of_triage, pair))
 
     def _curves(
         self, people: Floats, pair: Floats, per_option: Bools, itemised: Bools
@@ -143,6 +143,8 @@ class Prior:
         papers = (size - 1) / size * (height - (2 * height - 4 * pair) / size)
         saturating = ceiling * (size - 1) / (ceiling / pair - 2 + size)
         power = pair * np.exp(np.log(size - 1) * often_one(people[Trait.POWER], tuning.powers))
+        # Half of those who pay for each option stop reading once the list is as bad as a miss.
+        power = np.where((people[Trait.CAPPED] < 0.5) & ~per_option, power.clip(max=ceiling), power)
         curve = np.where(growth == Growth.PAPER, papers, saturating)
         curve = np.where(growth == Growth.POWER, power, curve)
         curve = np.where(growth == Growth.FLAT, pair, curve)

@@ -36,7 +36,7 @@ class Tuning:
     """Of each `Harm`, by `Growth`."""
     priced_empty_chances: tuple[float, ...] = (0.25, 0.25, 0.2, 0.5)
     """By `Growth`, the chance that an empty set has a price of its own, and is not a miss."""
-    empty_prices: Span = (0.1, 1)
+    empty_prices: Span = (0.15, 0.9)
 
     # Prior: classes.
     graded_chance: float = 0.22
@@ -88,7 +88,9 @@ class Tuning:
     counting_rates: Span = (0.1, 0.35)
     numb_chance: float = 0.18
     numbness: Span = (0.65, 0.95)
-    wobble_chance: float = 0.22
+    wobble_chance: float = 0.06
+    measuring_wobble_chance: float = 0.3
+    """Under `measure`, whose interval must hold for those to whom θ itself wobbles."""
     wobbles: Span = (0.01, 0.09)
 
     # PosteriorDraws.
@@ -96,7 +98,7 @@ class Tuning:
     particles: int = 1024
     effective_particles: int = 400
     max_stages: int = 7
-    moves: int = 3
+    moves: int = 4
 
     # Loss.
     draws: int = 512
@@ -113,12 +115,12 @@ class Tuning:
     exposure_weight: float = 0.3
     theta_weight: float = 3
     hindrance_weight: float = 1
-    rate_weight: float = 0.2
-    trust_weight: float = 0.03
+    rate_weight: float = 0.12
+    trust_weight: float = 0.022
     """For each answer so far, since ever fewer are left in which to earn trust."""
     row_effort: float = 0.015
     measuring_row_effort: float = 0.005
-    name_effort: float = 0.025
+    name_effort: float = 0.02
     """What a row and a named class take to read, beside being asked at all."""
 
     # Stopping.
@@ -131,7 +133,7 @@ class Tuning:
     """Greater excesses count as this. They come from a few draws, and would prolong a session."""
     stated_quantile: float = 0.93
     """In the stated excess, no draw counts for more than this quantile of them."""
-    settled_chance: float = 0.85
+    settled_chance: float = 0.9
     trust_factor: float = 7
     """How many times better than a clicker's habit the forecasts must have done."""
 

@@ -265,6 +265,46 @@ def one_grave_class(field, random):
     return Values(field.classes, lambda mask: each * _extra(mask) + ~mask * misses)
 
 
+def sorter(field, random):
+    """A parcel sent the wrong way costs that route's fare. Any other answer goes to a clerk."""
+    fares = np.array([log_uniform(random, 0.4, 3) for _ in field.classes])
+    clerk, each = log_uniform(random, 0.1, 0.4), log_uniform(random, 0.03, 0.15)
+
+    def table(mask):
+        size = mask.sum(axis=1, keepdims=True)
+        searched = clerk + each * np.log2(np.maximum(size, 1)) + 0.5 * ~mask
+        return np.where(size == 1, ~mask * (mask @ fares)[:, None], searched)
+
+    return Values(field.classes, table)
+
+
+def moderator(field, random):
+    """Cares mostly whether a post is allowed or banned, and the owner does not say which are."""
+    banned = np.zeros(len(field.classes), dtype=bool)
+    banned[random.sample(range(len(banned)), max(len(banned) // 3, 1))] = True
+    harm, review = log_uniform(random, 2, 10), log_uniform(random, 0.15, 0.6)
+
+    def table(mask):
+        bans, allows = ((mask & side).any(axis=1, keepdims=True) for side in (banned, ~banned))
+        decided = np.where(bans, ~banned, harm * banned)
+        return np.where(bans == allows, review, decided) + 0.15 * ~mask + 0.02 * _extra(mask)
+
+    return Values(field.classes, table)
+
+
+def pharmacist(field, random):
+    """Must never confuse one pair of classes in ten, and checks each option against all others."""
+    count, each = len(field.classes), log_uniform(random, 0.02, 0.15)
+    risks = np.triu([[random.random() < 0.1 for _ in range(count)] for _ in range(count)], 1)
+    risks, danger = (risks | risks.T).astype(np.float32), log_uniform(random, 4, 15)
+
+    def table(mask):
+        checks = each * _extra(mask) * (_extra(mask) + 1) / 2
+        return checks + ~mask * np.where(mask @ risks > 0, danger, 1)
+
+    return Values(field.classes, table)
+
+
 KINDS = {
     "Paper": paper,
     "F-measure": f_measure,
@@ -282,7 +322,8 @@ KINDS = {
     "Taxonomy": taxonomy,
 }
 """Triage needs classes in order, and Taxonomy groups."""
-OTHER_TRADES = {}
+OTHER_TRADES = {"Sorter": sorter, "Moderator": moderator, "Pharmacist": pharmacist}
+"""Written once the prior was fixed, and never tuned on. The cost model cannot express them."""
 BIASES = {
     "Numb to numbers": lambda random: {"numbness": random.uniform(0.7, 0.9)},
     "Counter": lambda random: {"counting": random.uniform(0.15, 0.3)},

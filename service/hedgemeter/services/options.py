@@ -19,13 +19,13 @@ from hedgemeter.services.views.common import as_schema, given_fields
 
 DRAWN_SEEDS = 2**31
 """Small enough for any JSON reader to give a seed back unchanged."""
-USUAL_QUESTIONS = {
-    ("flexible", "choose_model"): 10,
-    ("flexible", "measure"): 18,
-    ("paper", "choose_model"): 7,
-    ("paper", "measure"): 12,
+QUESTIONS = {
+    ("flexible", "choose_model"): (5, 13, 23),
+    ("flexible", "measure"): (9, 20, 30),
+    ("paper", "choose_model"): (3, 7, 16),
+    ("paper", "measure"): (6, 12, 26),
 }
-"""By utility and goal, for simulated respondents under the default options."""
+"""By utility and goal: few, usual and many, for simulated respondents under the default options."""
 
 
 def options_of(datasets: Datasets, given: SessionOptions, **defaults: Any) -> Options:
@@ -56,17 +56,24 @@ def new_seed() -> int:
 
 def expected_questions(options: Options) -> int:
     """About how many questions to tell a respondent to expect."""
-    usual = USUAL_QUESTIONS[options.utility, options.goal]
-    if options.mode == "exact":
-        # Each answer halves the interval, and none is spent on checks.
-        usual = math.ceil(math.log2(max(options.interval.width / options.tolerance, 2)))
-    return min(usual, options.max_questions)
+    return _questions(options)[1]
 
 
 def question_range(options: Options) -> tuple[int, int]:
     """The fewest and the most questions to promise. Nine sessions in ten stay within them."""
-    usual = expected_questions(options)
-    return max(usual // 2, 1), min(2 * usual, options.max_questions)
+    few, _, many = _questions(options)
+    return few, many
+
+
+def _questions(options: Options) -> list[int]:
+    counts = QUESTIONS[options.utility, options.goal]
+    if options.mode == "exact":
+        # Each answer halves the interval, and none is spent on checks.
+        usual = math.ceil(math.log2(max(options.interval.width / options.tolerance, 2)))
+        counts = 1, usual, usual + 2
+    if options.earlier or options.costs:
+        counts = 1, *counts[1:]
+    return [min(count, options.max_questions) for count in counts]
 
 
 def shown(options: Options) -> SessionOptions:

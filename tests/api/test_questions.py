@@ -1,8 +1,11 @@
+import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.api import answer, as_respondent, body, finish, problem, start, upload
+from tests.support.data import instances
 
 
 @pytest.fixture(params=["sqlite", "redis"])
@@ -181,3 +184,16 @@ def test_the_papers_utility_takes_neither(client):
     problem(post(client, session, "concerns"), 409)
     assert not finish(client, session, 1.9)["result"]["correctable"]
     problem(post(client, session, "corrections", estimate=3), 409)
+
+
+def test_the_examples_for_other_front_ends(client):
+    page = (Path(__file__).parents[2] / "docs/integrating/front-ends.md").read_text("utf-8")
+    tally, concerns, correction = map(json.loads, re.findall(r"```json\n(.*)\n", page))
+    dataset = upload(client, instances(200, classes=["high", "low"]))
+    session = start(client, dataset_id=dataset["id"], seed=1)
+    session = finish(client, body(post(client, session, "concerns", **concerns)), 2.2)
+    answers = body(client.get(f"/v1/sessions/{session['id']}/answers"))["answers"]
+    tallies = [each for a in answers for side in "ab" for each in a["question"]["trade"][side]]
+    assert tally in [each | {"count": tally["count"]} for each in tallies]
+    rates = body(post(client, session, "corrections", **correction))["result"]["rates"]
+    assert (rates[0]["label"], rates[0]["correction"]) == ("high", 15)

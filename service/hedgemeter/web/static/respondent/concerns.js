@@ -59,6 +59,8 @@ function askStep(section, classes, ticked) {
   }
 
   part(".classes").replaceChildren(...chips);
+  const longest = classes.reduce((most, { length }) => Math.max(most, length), 0);
+  section.style.setProperty("--longest", `${longest}ch`);
   section.classList.toggle("long", isLong);
   Object.assign(part("input"), { value: "", oninput: search });
   search();

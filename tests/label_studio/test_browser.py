@@ -82,8 +82,8 @@ def test_a_task_is_in_the_sessions_language(page, hedgemeter, studio, tmp_path):
     expect(page.get_by_text("Avec quel modèle").last).to_be_visible()
     expect(page.get_by_text("A est meilleur").last).to_be_visible()
     page.screenshot(path=tmp_path / "french.png")
-    page.get_by_text("Submit", exact=True).click()
-    expect(page.get_by_text("Choisissez d’abord une réponse.")).to_be_visible()
+    submit(page, "b")
+    study.assert_in_step(["b"])
 
 
 def test_going_back_changes_an_answer(page, study):

@@ -40,7 +40,7 @@ CROWD_READS = {
     "The data set's report": "/v1/datasets/{}/report",
     "Export of sessions": "/v1/export/sessions?format=csv&dataset_id={}",
 }
-CROWDS = 300, 3000
+CROWDS = 100, 1000
 PEOPLE = 10
 COLUMNS = {
     "Redis, 10 classes": ("Redis", Shape(2000, probabilities=True)),

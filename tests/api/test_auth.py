@@ -38,6 +38,7 @@ OPEN = {
     "/respond/assets/x",
     "/integrations/label-studio/x/images/1/x",
 }
+NOT_IDS = {"tool": "label-studio", "example": 1, "tab": "people"}
 READ_ONLY, HOOK = "a-read-only-key", "https://hooks.invalid/a-secret-path"
 BODIES = {"ranking": {"costs": {}}, "preview": {}, "sessions": {"respondent": "nurse 2"}}
 TOOLS_OWN = "POST /integrations/label-studio/x/webhook"
@@ -58,7 +59,7 @@ OPENED_BY = {
     "results": {
         *(f"GET /v1/studies/x{end}" for end in ("", "/summary", "/members", "/recommendation")),
         *("GET /v1/studies/x/dataset", "GET /v1/studies/x/classes", "POST /v1/studies/x/ranking"),
-        *("GET /console/studies/x/decision", "GET /console/studies/x/members"),
+        *("GET /console/studies/x/results", "GET /v1/studies/x/decisions/x/report"),
         *(f"GET /v1/studies/x/decisions{end}" for end in ("", "/x", "/x/rule")),
         "GET /v1/studies/x/rule",
         *("GET /v1/studies/x/report", "POST /console/studies/x/ranking"),
@@ -74,7 +75,7 @@ def calls(client, **ids):
     """Every route, as a method and a path that reaches it."""
     urls = client.application.url_map.bind("localhost")
     for rule in client.application.url_map.iter_rules():
-        values = dict.fromkeys(rule.arguments, "x") | {"tool": "label-studio", "example": 1} | ids
+        values = dict.fromkeys(rule.arguments, "x") | NOT_IDS | ids
         _, path = rule.build({name: values[name] for name in rule.arguments})
         for method in rule.methods - {"OPTIONS", "HEAD"}:
             assert urls.match(path, method)[0] == rule.endpoint

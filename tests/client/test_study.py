@@ -124,6 +124,23 @@ def test_deleting_takes_the_uploads_that_checks_kept(api, study, answer, arrays)
     assert not list(api.list_datasets())
 
 
+def test_deleting_a_follow_up_spares_what_the_earlier_study_adopted(api, study, answer, arrays):
+    labels, models = arrays
+    answer(study, WARY)
+    new = {"old": models["precise"], "new": models["wary"]}
+    result = study.check(labels, new, incumbent="old", adopt=True)
+    study.follow_up(result).delete()
+    assert result.dataset_id in [each.id for each in api.list_datasets()]
+
+
+def test_printed_advice_tells_no_answer_from_a_miss(study, answer):
+    answer(study, WARY)
+    advice = study.result()
+    winner = advice.recommendation.per_thousand.winner
+    winner.missed, winner.empty, winner.hedged = 130, 100, 40
+    assert "misses 30, gives no answer on 100 and hedges on 40" in repr(advice)
+
+
 def test_deleting_spares_a_data_set_that_is_in_use(api, study):
     other = api.resume(api.open_study(study.dataset_id).id)
     study.delete()

@@ -129,7 +129,7 @@ class Client(Workspace):
         try:
             return Study(self, self.get_study_summary(study))
         except NotFound:
-            named = [each for each in self.list_studies() if each.name == study]
+            named = list(self.list_studies(name=study))
         if not named:
             raise NotFound(f"No study at {self.url} has the id or the name {study!r}.")
         if len(named) > 1:

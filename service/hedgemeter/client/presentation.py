@@ -117,8 +117,10 @@ def evidence(best: Recommendation) -> list[str]:
 
 
 def _doings(counts: PlainCounts) -> str:
+    """As on the console's pages, an empty set is told apart from a miss."""
+    declines = f", gives no answer on {counts.empty:,.0f}" if round(counts.empty) else ""
     hedges = "" if counts.hedged is None else f" and hedges on {counts.hedged:,.0f}"
-    return f"misses {counts.missed:,.0f}{hedges}"
+    return f"misses {counts.missed - counts.empty:,.0f}{declines}{hedges}"
 
 
 def misses(evidence: Classes, models: Sequence[str]) -> ReadableTable:

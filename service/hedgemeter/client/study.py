@@ -192,6 +192,8 @@ class Study:
         model = model or (decision or self.result()).model
         if model == TAILORED or (decision and decision.has_rule):
             return candidates.tailored(self.rule(adopted=bool(decision)), calibration)
+        if model == DEPLOYED:
+            raise Conflict("The advice is to keep the deployed predictor, so there is no new one.")
         return candidates.predictor(model, calibration)
 
     def check(
@@ -262,13 +264,18 @@ class Study:
 
         If it has follow-ups, say whether they go too.
         """
-        later = self.status().follow_ups if with_follow_ups else []
-        dataset_ids = {self.client.get_study_summary(id).dataset_id for id in later}
-        checks = {CHECK_NAME.format(id) for id in [self.id, *later]}
-        dataset_ids |= {each.id for each in self.client.list_datasets() if each.name in checks}
-        self.client.delete_study(self.id, with_follow_ups=with_follow_ups)
-        for dataset_id in {self.dataset_id, *dataset_ids}:
-            self.client.discard(dataset_id)
+        client, status = self.client, self.status()
+        doomed = [self.id, *(status.follow_ups if with_follow_ups else ())]
+        dataset_ids = {client.get_study_summary(id).dataset_id for id in doomed}
+        checks = {CHECK_NAME.format(id) for id in doomed}
+        dataset_ids |= {each.id for each in client.list_datasets() if each.name in checks}
+        if status.follows:
+            # The earlier study may have adopted a model from this one's data set.
+            with suppress(NotFound):
+                dataset_ids -= {each.dataset_id for each in client.list_decisions(status.follows)}
+        client.delete_study(self.id, with_follow_ups=with_follow_ups)
+        for dataset_id in dataset_ids:
+            client.discard(dataset_id)
 
     @contextmanager
     def _judging(

@@ -1,5 +1,6 @@
 """Studies under deletion, retention and copying."""
 
+import resource
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
@@ -215,6 +216,31 @@ def test_a_full_store_serves_reads_and_deletions(make_client, rows, redis, recei
         assert [row["study_id"] for row in exported(client, dataset_id=study["dataset_id"])] == [
             later["id"]
         ]
+
+
+@contextmanager
+def full_disk():
+    """No file can be written, by this process alone."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_on_a_full_disk_sqlite_serves_reads_and_loses_nothing(client, study):
+    deleted = take_part(client, study, WARY)
+    last = undo(client, take_part(client, study, WARY))
+    reads = ("/", "/v1/studies", path_of(study), path_of(study, "/report"), "/v1/export/answers")
+    with full_disk():
+        refused = [answer(client, last, choice_of(WARY, last)), client.delete(path_of(study))]
+        served = [client.get(path, buffered=True).status_code for path in reads]
+    assert [each.status_code for each in refused] == [503] * 2
+    assert served == [200] * len(reads)
+    body(answer(client, last, choice_of(WARY, last)))
+    assert reread(client, study)["counted"] == 2
+    assert client.delete(f"/v1/sessions/{deleted['id']}").status_code == 204
 
 
 def test_a_store_that_fills_just_after_a_last_answer_loses_nothing(

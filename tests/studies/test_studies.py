@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
+from hedgemeter.errors import InvalidInput
 from hedgemeter.services.views.studies import FIRST_MEMBERS
 from tests.records.steps import WRITES, before_each_step
 from tests.support.api import answer, body, problem, start, upload
@@ -254,8 +255,46 @@ def test_a_floor_that_no_rule_can_reach_is_refused_at_once(client):
         client.post("/v1/studies", json=given | {"dataset_id": dataset["id"]}),
         client.post(f"/v1/datasets/{dataset['id']}/preview", json=given),
         client.patch(path_of(study), json={"options": floor}),
+        client.post("/v1/sessions", json=given["options"] | {"dataset_id": dataset["id"]}),
     ):
         assert problem(refused, 422)["field"] in given["options"]
+    assert not service_of(client).store.ids("sessions")
+
+
+def test_a_floor_that_the_panels_costs_put_out_of_reach_leaves_all_readable(
+    client, make_client, monkeypatch
+):
+    rows = [row | {"predictions": {}} for row in instances(200, probabilities=True)]
+    dataset = upload(client, rows)
+    study = open_study(client, dataset, options={"min_coverage": 0.8, "max_questions": 10})
+    session = take_part(client, study, WARY)
+
+    def out_of_reach(*_):
+        raise InvalidInput("No rule is sure to reach it.", "min_coverage")
+
+    monkeypatch.setattr("hedgemeter.elicitation.tailoring.slopes_for", out_of_reach)
+    cold, own = make_client(), f"/v1/sessions/{session['id']}"
+    assert (reread(cold, study)["counted"], reread(cold, study)["model"]) == (1, None)
+    assert body(cold.get(own))["recommendation"] is None
+    assert [row["session_id"] for row in exported(cold)] == [session["id"]]
+    assert "sure to reach" in body(cold.get(f"/v1/datasets/{dataset['id']}/group"))["obstacle"]
+    for report in (path_of(study, "/report"), f"{own}/report"):
+        assert "No rule is sure to reach it." in cold.get(report).text
+        assert cold.get(report).status_code == 200
+    assert reread(cold, study, "/classes")
+    assert "Lower them under Settings" in cold.get(f"/console/studies/{study['id']}").text
+    lifted = cold.patch(path_of(study), json={"options": {"min_coverage": None}})
+    assert body(lifted)["model"] == "tailored"
+
+
+def test_classes_are_described_before_anybody_counts_in_a_study_that_names_the_rule(client):
+    dataset = upload(client, instances(200, probabilities=True))
+    study = open_study(client, dataset, options={"models": ["wary", "tailored"]})
+    assert list(reread(client, study, "/classes")["classes"]["van"]["models"]) == ["wary"]
+
+
+def test_a_cursor_of_any_length_pages_the_history(client, study):
+    assert reread(client, study, "/history", after="9" * 5000) == reread(client, study, "/history")
 
 
 def test_a_ranking_can_lift_the_studys_floor(client, dataset):

@@ -1,13 +1,12 @@
 """What the console's pages and the reports show: the API's own replies, gathered by subject."""
 
-from contextlib import suppress
 from typing import Any
 
 from msgspec import UNSET
 
 from hedgemeter.elicitation.decisions.decision import Decision
 from hedgemeter.elicitation.options import Options
-from hedgemeter.errors import Conflict
+from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas.datasets import Classes
 from hedgemeter.schemas.studies import Study
 from hedgemeter.services.groups import decided_group, group_of
@@ -42,12 +41,17 @@ def of_advice(
     service: Service, study: Study, dataset_id: str | None = None, incumbent: str | None = None
 ) -> Facts:
     """A study's advice, once somebody counts, on its own data set or on another."""
-    facts: Facts = {"advice": None, "losers": []}
-    facts |= of_dataset(service, dataset_id or study.dataset_id)
-    with suppress(Conflict):  # Nobody counts.
-        facts["advice"] = advice.advise(service, study.id, dataset_id, incumbent)
-        if facts["classes"]:
-            facts["classes"] = advice.classes(service, study.id, dataset_id)
+    facts: Facts = {"advice": None, "obstacle": None, "losers": []}
+    roster, decision = service.studies.roster(study.id), None
+    try:
+        if roster.counted:
+            judgement = advice.judge(service, roster, dataset_id, incumbent)
+            facts["advice"], decision = advice.advice_of(service, judgement), judgement.decision
+    except InvalidInput as error:
+        if dataset_id:  # The fault is in the request. Otherwise the study's floors are to blame.
+            raise
+        facts["obstacle"] = str(error)
+    facts |= of_dataset(service, dataset_id or study.dataset_id, decision)
     if study.losing and not dataset_id:
         losers = studies.member_page(service, study.id, "losing", "", NAMED, WITHOUT_KEY)
         facts["losers"] = losers.members
@@ -74,7 +78,7 @@ def of_session(service: Service, id: str) -> Facts:
     log = service.sessions.get(id)
     options = log.started.options
     answers = sessions.answers(service, log, blind=False)
-    facts: Facts = {"dataset": None, "classes": None, "others": [], "answers": []}
+    facts: Facts = {"dataset": None, "classes": None, "obstacle": None, "others": [], "answers": []}
     for answer in answers:
         # A report holds no instance, whose images could also fill a worker's memory.
         answer.question.instances = UNSET
@@ -82,7 +86,11 @@ def of_session(service: Service, id: str) -> Facts:
     if dataset_id := options.dataset_id:
         members = group_of(service, dataset_id, options).members
         counted = [each for each in members if each.counted and each.session_id != id]
-        decision = decisions.session_decision(service.datasets.load(dataset_id), options, log.state)
+        dataset = service.datasets.load(dataset_id)
+        try:
+            decision = decisions.session_decision(dataset, options, log.state)
+        except InvalidInput as error:
+            decision, facts["obstacle"] = None, str(error)
         facts |= of_dataset(service, dataset_id, decision) | {"others": counted[-MOST_MEMBERS:]}
     return facts | {"session": sessions.live_session(service, log, None, blind=False)}
 

@@ -53,7 +53,8 @@ def decided_group(service: Service, dataset_id: str, asked: Terms) -> tuple[Grou
     group = Group(members(decision, snapshots, reasons, alike), len(counted), obstacle=obstacle)
     for row, snapshot, person in zip(group.members, snapshots, people, strict=True):
         if person and not row.model:
-            row.model = decide(dataset, [person], snapshot.started.options).model
+            with suppress(InvalidInput):  # No rule for this person's costs reaches the floors.
+                row.model = decide(dataset, [person], snapshot.started.options).model
     if counted:
         overlap = compare([person.interval for person in counted])
         group.span = Interval(*overlap.span)

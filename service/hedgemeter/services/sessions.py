@@ -6,9 +6,12 @@ from datetime import UTC, datetime
 from functools import partial
 
 from hedgemeter.elicitation.data.dataset import Dataset
+from hedgemeter.elicitation.decisions.decision import decide
+from hedgemeter.elicitation.decisions.members import person_of
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.questions import Choice
 from hedgemeter.elicitation.session import Event, Session, Snapshot, start
+from hedgemeter.elicitation.state import State
 from hedgemeter.errors import NotFound
 from hedgemeter.services.creation import confirm, create
 from hedgemeter.services.datasets import Datasets, missing_as_bad_input
@@ -116,11 +119,11 @@ class Sessions:
         return read_many(self._store, SESSIONS, ids, _snapshot, [0, -1])
 
     def record(
-        self, session: Session, decide: Callable[[Session, datetime], Event | None]
+        self, session: Session, draft: Callable[[Session, datetime], Event | None]
     ) -> Session:
-        """Append what `decide` gives. If another request got in first, decide again."""
+        """Append the event that `draft` gives. If another request got in first, draft again."""
         while True:
-            if event := decide(session, datetime.now(UTC)):
+            if event := draft(session, datetime.now(UTC)):
                 if longer := self.append(session, event):
                     return longer
             else:
@@ -131,11 +134,20 @@ class Sessions:
             session = self.get(session.id)
 
     def _first_entries(self, options: Options) -> list[bytes]:
-        started = start(options, self.dataset(options), new_token(), datetime.now(UTC))
+        dataset = self.dataset(options)
+        started = start(options, dataset, new_token(), datetime.now(UTC))
+        if dataset and not options.study_id:  # A study has checked its own floors.
+            require_floors_in_reach(options, dataset, started.state)
         return [EVENTS.encode(started)]
 
     def _watched(self, options: Options | None) -> AbstractContextManager[None]:
         return self.watch(options.study_id) if options and options.study_id else nullcontext()
+
+
+def require_floors_in_reach(options: Options, dataset: Dataset, first: State) -> None:
+    """Raise `InvalidInput` unless some candidate reaches the floors. Only a fitted rule tells."""
+    if options.min_coverage or options.min_class_coverage:
+        decide(dataset, [person_of(options, first, dataset)], options)
 
 
 def _session(id: str, entries: list[bytes]) -> Session:

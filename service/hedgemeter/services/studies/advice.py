@@ -89,14 +89,14 @@ def losers(roster: Roster, decision: Decision) -> list[str]:
     return [voice.id for voice, loses in voices if loses and voice.id in roster.members]
 
 
-def classes(service: Service, id: str, dataset_id: str | None = None) -> Classes:
+def classes(service: Service, id: str) -> Classes:
     """How each candidate serves each class. Once somebody counts, the tailored rule is one."""
     roster = service.studies.roster(id)
-    if roster.counted:
-        return decisions.classes_of(judge(service, roster, dataset_id, dataset_id and "").decision)
-    dataset_id = dataset_id or roster.study.dataset_id
-    models = roster.study.terms(dataset_id).models
-    return decisions.classes(service.datasets.get(dataset_id), models)
+    if decision := service.studies.rosters.today(roster):
+        return decisions.classes_of(decision)
+    dataset, named = service.datasets.get(roster.study.dataset_id), roster.study.options.models
+    uploaded = [name for name in named or () if name != dataset.tailored_name]
+    return decisions.classes(dataset, uploaded or None)
 
 
 def rank(service: Service, id: str, known: KnownCosts) -> CostRanking:
@@ -106,14 +106,16 @@ def rank(service: Service, id: str, known: KnownCosts) -> CostRanking:
 
 
 def newly_untouched(service: Service, judgement: Judgement) -> list[str]:
-    """What the choice could turn on among these models, and could not among the study's own.
+    """The costs that matter to the choice among new models, and that few people were asked about.
 
-    Where it could among those too, the sessions weighed that chance before they ended.
+    Those that mattered among the study's own models too are left out, because the sessions had the
+    chance to ask about them, and found that they need not.
     """
     roster, dataset_id, _, decision = judgement
     if dataset_id == roster.study.dataset_id or not decision.untouched:
         return []
-    known = judge(service, roster).decision.untouched
+    own = service.studies.rosters.today(roster)
+    known = own.untouched if own else []
     return [part for part in decision.untouched if part not in known][:NAMED]
 
 
@@ -139,18 +141,19 @@ def _require_same_classes(service: Service, study: Study, dataset_id: str) -> No
 
 
 def _decline(service: Service, judgement: Judgement) -> Decline | None:
-    """The incumbent, or else the advice, against what was chosen on an earlier data set.
+    """How much worse the incumbent, or else the advice, does now than a choice did earlier.
 
-    That is the first of these that can still be scored there: the incumbent under its own name,
-    what was adopted, and the study's own advice. An incumbent that a candidate beats is not held
-    to that advice, since it may never have been chosen.
+    The earlier choice is the first of these that its own data set can still score: the incumbent
+    itself, what was adopted, and the study's own advice. The last is not used when a switch is
+    advised, since the incumbent may never have been chosen.
     """
     roster, dataset_id, incumbent, decision = judgement
     study = roster.study
     if dataset_id == study.dataset_id and not study.opened.incumbent:
         return None
-    advised = Deployed(judge(service, roster).decision.advised, study.dataset_id)
-    for chosen in filter(None, (incumbent, study.deployed, None if decision.switch else advised)):
+    model = None if decision.switch else service.studies.rosters.model(roster)
+    advised = Deployed(model, study.dataset_id) if model else None
+    for chosen in filter(None, (incumbent, study.deployed, advised)):
         if chosen.dataset_id == dataset_id:
             break
         with suppress(NotFound):

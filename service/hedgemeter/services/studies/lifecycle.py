@@ -19,10 +19,10 @@ from hedgemeter.services.idempotency import IdempotencyKey, create_once
 from hedgemeter.services.ids import new_token
 from hedgemeter.services.options import options_of
 from hedgemeter.services.service import Service
+from hedgemeter.services.sessions import require_floors_in_reach
 from hedgemeter.services.studies.destinations import destination
 from hedgemeter.services.studies.study import Study
 from hedgemeter.services.views.common import given_fields
-from hedgemeter.services.views.decisions import session_decision
 from hedgemeter.store.collections import STUDIES
 from hedgemeter.store.formats.studies import (
     CHANGES,
@@ -78,7 +78,7 @@ def first_question(service: Service, options: Options) -> Question | None:
     """
     dataset = service.datasets.load(options.dataset_id or "")
     state = begin(options, dataset)
-    session_decision(dataset, options, state)
+    require_floors_in_reach(options, dataset, state)
     return state.question
 
 

@@ -1,6 +1,7 @@
 """Decisions for one session, for an interval of θ and for known costs, as replies."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
@@ -24,6 +25,7 @@ from hedgemeter.elicitation.paper import utility
 from hedgemeter.elicitation.paper.ranking import ranking
 from hedgemeter.elicitation.planning import check_facts
 from hedgemeter.elicitation.state import State
+from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas.common import Interval
 from hedgemeter.schemas.datasets import (
     Classes,
@@ -50,8 +52,11 @@ def session_decision(dataset: Dataset, options: Options, state: State) -> Decisi
 def session_recommendation(
     dataset: Dataset, options: Options, state: State
 ) -> Recommendation | None:
-    decision = session_decision(dataset, options, state)
-    return decision.recommendation if decision else None
+    """None if the answers look random, or if no rule for this person's costs reaches the floors."""
+    with suppress(InvalidInput):
+        if decision := session_decision(dataset, options, state):
+            return decision.recommendation
+    return None
 
 
 def typed_decision(dataset: Dataset, known: KnownCosts, defaults: Terms = DEFAULTS) -> Decision:

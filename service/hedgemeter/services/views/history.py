@@ -32,8 +32,9 @@ GONE = "a person who has been deleted"
 def history(service: Service, id: str, after: str, limit: int) -> History:
     """A page of a study's history, newest first."""
     entries = list(_entries(service.studies.roster(id)))
-    stop = int(after) if after.isdecimal() else len(entries)
-    start = max(min(stop, len(entries)) - limit, 0)
+    # `int` refuses thousands of digits, and `float` does not.
+    stop = int(min(float(after), len(entries))) if after.isdecimal() else len(entries)
+    start = max(stop - limit, 0)
     return History(entries[start:stop][::-1], str(start) if start else None)
 
 

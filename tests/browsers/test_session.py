@@ -62,4 +62,5 @@ def test_a_whole_session(driver, operator, tmp_path):
     assert session["respondent"] == "nurse 1"
     assert session["interval"]["beta"] <= THETA <= session["interval"]["gamma"]
     assert session["concerns"] == {"grave": session["classes"][:1], "alarms": []}
-    assert set(session["result"]["sentences"]) <= set(visible("#findings").text.splitlines())
+    sentences = visible("#findings").find_elements(By.CLASS_NAME, "sentence")
+    assert [each.text for each in sentences] == session["result"]["sentences"]

@@ -101,7 +101,7 @@ def of_scenario(scenario: Scenario) -> Trade:
 def _difference(
     a: list[Prediction], b: list[Prediction], equal: Likeness, alike: Likeness
 ) -> Trade:
-    """Cancel the predictions that are `equal` across the sides, and count those that are `alike`."""
+    """Cancel predictions that are `equal` across the sides, and count those that are `alike`."""
     shared = Counter(map(equal, a)) & Counter(map(equal, b))
 
     def parted(side: list[Prediction]) -> tuple[list[Prediction], list[Prediction]]:

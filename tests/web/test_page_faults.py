@@ -160,7 +160,7 @@ def test_a_mangled_link_works(page, operator):
     for mangled in (link.replace("#", "/#"), link.replace("#", "%23"), *endings):
         page.goto("about:blank")
         visit(page, {"respondent_url": mangled})
-        assert shown(page) == session["question"]["id"]
+        assert shown(page) == operator.read(session)["question"]["id"]
 
 
 def test_a_bad_link_says_what_to_do(page, operator):

@@ -13,6 +13,7 @@ from hedgemeter.elicitation.options import DEFAULTS
 from hedgemeter.elicitation.tailoring import Tailored
 from hedgemeter.errors import InvalidInput
 from tests.rules.support import SHAPES, classified, covered, names, some_costs
+from tests.support.data import CLASSES, instances
 
 DEAR_LISTS = {"sizes": [{"size": 10, "handling": 4}]}
 
@@ -143,3 +144,17 @@ def test_what_cannot_be_done_names_its_argument(arguments, field):
 def test_a_list_that_does_no_harm_still_holds_the_likeliest_classes():
     costs = {"sizes": [{"size": 2, "handling": 0.1, "harm": 0}], "alarm": {0: 0}}
     assert best_sets([[0.1, 0.2, 0.4, 0.3]], costs=costs).tolist() == [[False, False, True, True]]
+
+
+def test_floors_that_compete_for_a_single_answer_are_met():
+    rows = instances(300, probabilities=True)
+    rule = fit_rule(
+        labels := np.array([row["label"] for row in rows]),
+        table := [list(row["probabilities"].values()) for row in rows],
+        classes=CLASSES,
+        costs={"miss": {"saab": 20}},
+        max_set_size=1,
+        min_class_coverage={"bus": 0.75, "opel": 0.75},
+    )
+    mask = rule.predict(table)
+    assert min(mask[labels == "bus", 0].mean(), mask[labels == "opel", 1].mean()) >= 0.75

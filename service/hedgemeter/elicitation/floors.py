@@ -23,7 +23,8 @@ LEAST_SLOPE, MOST_SLOPE = 1e-9, 1e5
 BISECTIONS = 16
 MARGIN = 1.001
 """On a slope, so that a row exactly at it is covered in any precision."""
-MOST_ROUNDS = 12
+MOST_ROUNDS = 50
+"""Under a limit on size, two classes can outbid each other for twenty rounds before both hold."""
 SPARE_ERRORS = 0.25
 """Standard errors of coverage to spare, since cross-conformal quantiles are not quite exact."""
 

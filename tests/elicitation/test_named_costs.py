@@ -157,3 +157,12 @@ def test_bad_shares_name_the_field(prevalence, cause):
     with pytest.raises(InvalidInput, match=cause) as caught:
         shares(prevalence, CLASSES, np.array([1, 1, 1, 1, 1, 0]))
     assert caught.value.field == "prevalence"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_theta_is_the_worth_of_the_mean_right_pair(seed):
+    stated = some_costs(seed)
+    stated.miss = {name: miss + 5 for name, miss in stated.miss.items()}
+    pairs = [formula(stated, label, pair) for pair in combinations(CLASSES, 2) for label in pair]
+    expected = max(3 - 4 * np.mean(pairs) / sorted(stated.miss.values())[2], 1)
+    assert as_arrays(stated, CLASSES).theta.value == pytest.approx(expected)

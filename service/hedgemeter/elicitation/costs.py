@@ -174,14 +174,6 @@ class Costs:
             lambda flag: np.asarray(weights @ flag > weights.sum() / 2),
         )
 
-    def median(self) -> "Costs":
-        """The lower median of each part, over the draws."""
-
-        def middle(part: Any) -> Any:
-            return np.sort(part, axis=0)[(len(part) - 1) // 2]
-
-        return self._with(middle, middle, middle)
-
     @property
     def names_matter(self) -> bool:
         """Whether the cost of a set depends on more than its size and whether it is right."""
@@ -210,17 +202,20 @@ class Costs:
 
     @property
     def theta(self) -> Theta:
-        """The paper's θ, where every right pair of classes is equally likely."""
-        classes = self.miss.shape[-1]
-        pair = self.handling[..., min(2, classes)]
-        if self.names_matter and classes > 1:
-            members = np.argwhere(~np.eye(classes, dtype=bool))
-            pairs = Sets(np.full(len(members), 2), members.ravel())
-            pair = self.of_sets(members[:, 0], pairs).mean(axis=-1)
-        return self.theta_of(pair)
+        """The paper's θ: 3 − 4 × the mean cost of a right pair, counted in ordinary misses.
 
-    def theta_of(self, pair: Floats) -> Theta:
-        """The paper's θ, if a right pair costs so much: 3 − 4 × that, in ordinary misses."""
+        Every pair of a true class and a wrong one is taken to be equally likely.
+        """
+        classes = self.miss.shape[-1]
+        pair, pairs = self.handling[..., min(2, classes)], classes * (classes - 1)
+        if self.alarm is not None and pairs:
+            pair = pair + self.alarm.mean(axis=-1)
+        if self.grouping and pairs:
+            members = np.bincount(self.grouping.groups)
+            pair = pair + self.grouping.further_group * (members @ (classes - members)) / pairs
+        if self.triage and pairs:
+            is_graver = self.triage.gravity[:, None] < self.triage.gravity
+            pair = pair + self.triage.acts * self.confusions[..., is_graver].sum(axis=-1) / pairs
         unclipped = THETA_MAX - 4 * pair / np.maximum(self.ordinary_miss, 1 / MAX_COST)
         return Theta(np.clip(unclipped, THETA_MIN, THETA_MAX), unclipped < THETA_MIN - ROUNDING)
 
@@ -342,7 +337,7 @@ def excess(mean_costs: Floats) -> Floats:
     return np.asarray(np.minimum((mean_costs - best) / np.maximum(best, NO_COST), MAX_EXCESS))
 
 
-def class_indices(names: Collection[str], classes: Sequence[Hashable], field: str) -> list[int]:
+def class_indices(names: Collection[str], classes: Sequence[str], field: str) -> list[int]:
     """The index of each named class. Raises `InvalidInput`, for `field`, if one is unknown."""
     index_of = {class_name(name): index for index, name in enumerate(classes)} if names else {}
     for name in names:

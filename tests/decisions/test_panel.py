@@ -223,3 +223,22 @@ def test_a_model_that_is_clearly_worse_than_when_it_was_chosen_is_reported(misse
     assert (decision.switch, found.clearly_worse, found.rise > 0) == (False, worse, missed > 25)
     assert ("190 of 200 cases of 's', where it missed 25 of 200" in found.message) == worse
     assert decision.decline(THREE, "absent") is None
+
+
+@pytest.mark.parametrize("wary_members", [2, 4])
+def test_an_outsider_does_not_hide_that_a_model_has_broken(wary_members):
+    def rows(hedged, sick):
+        return [
+            *[row("w", wide="w", plain="w")] * 1500,
+            *[row("w", wide=hedged, plain="w")] * 380,
+            *[row("s", wide=sick, plain="w")] * 110,
+            *[row("s", wide="w", plain="w")] * 10,
+        ]
+
+    earlier, broken = dataset_of(rows("sw", "sw")), dataset_of(rows("w", "w"))
+    wary = person(earlier, {"miss": {"s": 10}, "sizes": [{"size": 2, "handling": 0.1}]})
+    outsider = person(earlier, {"sizes": [{"size": 2, "handling": 0.9}]})
+    people = [*[wary] * wary_members, outsider]
+    assert decide(earlier, people, DEFAULTS).model == "wide"
+    decline = decide(broken, people, DEFAULTS, "wide").decline(earlier, "wide")
+    assert (decline.clearly_worse, decline.rise > 1) == (True, True)

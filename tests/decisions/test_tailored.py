@@ -10,7 +10,10 @@ from hedgemeter import Rule, utility_score
 from hedgemeter.elicitation.data.predictions import Chunk, Description, Sets
 from hedgemeter.elicitation.data.summary import summarise
 from hedgemeter.elicitation.decisions.decision import decide
+from hedgemeter.elicitation.decisions.members import KnownPerson, PaperPerson
+from hedgemeter.elicitation.floors import Slopes
 from hedgemeter.elicitation.options import DEFAULTS
+from hedgemeter.elicitation.paper.utility import Interval
 from hedgemeter.errors import InvalidInput
 from tests.decisions.support import answer_by, group, person, press
 from tests.support.api import body, problem, start, upload
@@ -134,6 +137,57 @@ def test_an_adopted_rule_is_judged_as_it_is_on_new_rows():
     )
     assert (same.advised, same.decline(swept(), rule).clearly_worse) == ("adopted", False)
     assert (decayed.advised, decayed.decline(swept(), rule).clearly_worse) == ("tailored", True)
+
+
+def test_a_derived_model_that_is_deployed_is_weighed_against_the_rule():
+    earlier, dataset = Rows(2000).dataset, Rows(2000, seed=2).dataset
+    people = [person(dataset, COSTS | {"alarm": {"bus": 0.5}})]
+    decision = decide(dataset, people, DEFAULTS, "top_1")
+    assert (decision.advised, decision.challenge.gain > 0.2) == ("tailored", True)
+    decline = decision.decline(earlier, "top_1")
+    coverage = dataset.statistics.models[0].coverage
+    assert not decline.clearly_worse
+    assert decline.now.missed == pytest.approx(1000 * (1 - coverage))
+
+    ruled_out = decide(dataset, people, replace(DEFAULTS, min_coverage=0.9), "top_1")
+    assert (ruled_out.challenge, ruled_out.switch) == (None, True)
+
+
+def test_an_adopted_rule_is_weighed_against_derived_models_under_the_papers_utility():
+    dataset = Rows(500).dataset
+    rule = decide(dataset, [grave(dataset, 1000)], DEFAULTS).rule
+    decision = decide(dataset, [PaperPerson(Interval(1.5, 1.7))], DEFAULTS, rule)
+    assert decision.advised.startswith("best_")
+
+
+def test_the_rule_of_a_panel_with_groups_can_be_read_back():
+    grouped = {"groups": {"cars": ["opel", "saab"]}, "further_group": 0.1, "sizes": LISTS}
+    costs = person(swept(), grouped).known
+    rounded_up = costs.grouping._replace(within_group=np.asarray(np.nextafter(1, 2)))
+    pooled = KnownPerson(replace(costs, grouping=rounded_up))
+    rule = Rule.from_dict(decide(swept(), [pooled], DEFAULTS).rule.to_dict())
+    assert rule.costs.grouping.within_group == 1
+
+
+def test_a_rule_is_refitted_with_the_groups_of_its_costs_and_not_those_of_the_options():
+    people = [person(swept(), {"groups": {"cars": ["opel", "saab"]}, "further_group": 0.1})]
+    rule = decide(swept(), people, replace(DEFAULTS, groups={"big": ("bus", "tram")})).rule
+    assert ["opel", "saab"] in rule.fitted_with["costs"]["groups"].values()
+
+
+@pytest.mark.parametrize("others", [[], [1]])
+def test_a_member_whose_own_rule_is_out_of_reach_does_not_stop_the_panel(monkeypatch, others):
+    dataset = Rows(500).dataset
+    people = [grave(dataset, miss) for miss in (2, 3, *others)]
+
+    def slopes_for(rule, *_):
+        if rule.costs.miss.max() in (2, 3):
+            raise InvalidInput("Out of reach.", "min_coverage")
+        return Slopes(0, np.zeros(len(CLASSES)))
+
+    monkeypatch.setattr("hedgemeter.elicitation.tailoring.slopes_for", slopes_for)
+    decision = decide(dataset, people, replace(DEFAULTS, min_coverage=0.5))
+    assert (decision.recommendation.model, len(decision.losers)) == ("tailored", len(people))
 
 
 def test_a_floor_that_single_answers_cannot_meet_is_refused():

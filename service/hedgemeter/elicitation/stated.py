@@ -1,8 +1,9 @@
 """Costs and facts about classes as people write them, to arrays and back."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,7 +22,7 @@ SUM_TOLERANCE = 0.011
 
 def as_arrays(
     stated: wire.CostParts,
-    classes: Sequence[Hashable],
+    classes: Sequence[str],
     order: Sequence[str] | None = None,
     groups: Groups | None = None,
 ) -> Costs:
@@ -59,7 +60,7 @@ def as_arrays(
 
 
 def written(costs: Costs, classes: Sequence[str], groups: Groups | None = None) -> wire.Costs:
-    """One person's costs in their wire shape. `groups` has the names of their groups, if any."""
+    """One person's costs in their wire shape. `groups` may have the names of their groups."""
 
     def unlike(values: Floats, defaults: Floats | float) -> dict[str, float]:
         rounded = _rounded(values)
@@ -75,10 +76,7 @@ def written(costs: Costs, classes: Sequence[str], groups: Groups | None = None) 
         rows = map(unlike, costs.confusion, replace(costs, confusion=None).confusions)
         reply.confusion = {name: row for name, row in zip(classes, rows, strict=True) if row}
     if costs.grouping:
-        numbered: dict[str, list[str]] = {}
-        for name, number in zip(classes, costs.grouping.groups.tolist(), strict=True):
-            numbered.setdefault(f"group {number + 1}", []).append(name)
-        reply.groups = {name: tuple(members) for name, members in (groups or numbered).items()}
+        reply.groups = _named_groups(costs.grouping.groups, classes, groups)
         reply.within_group, reply.further_group = _rounded(np.array(costs.grouping[1:])).tolist()
     if costs.triage and costs.triage.acts:
         reply.order = tuple(classes[label] for label in costs.triage.gravity.argsort())
@@ -86,8 +84,18 @@ def written(costs: Costs, classes: Sequence[str], groups: Groups | None = None) 
     return reply
 
 
+def check_class_facts(
+    order: Sequence[str] | None, groups: Groups | None, classes: Sequence[str]
+) -> None:
+    """Raise `InvalidInput` unless at most one of the two is given, and it fits the classes."""
+    if order and groups:
+        raise InvalidInput("Give the classes either an order or groups, not both.", "groups")
+    gravity(order, classes)
+    group_numbers(groups, classes)
+
+
 def gravity(
-    order: Sequence[str] | None, classes: Sequence[Hashable], field: str = "order"
+    order: Sequence[str] | None, classes: Sequence[str], field: str = "order"
 ) -> Ints | None:
     """(K,) The place of each class in the order."""
     if order is None:
@@ -102,19 +110,14 @@ def gravity(
 
 
 def group_numbers(
-    groups: Groups | None, classes: Sequence[Hashable], field: str = "groups"
+    groups: Groups | None, classes: Sequence[str], field: str = "groups"
 ) -> Ints | None:
     """(K,) The group of each class, from 0. A class that is in none is a group by itself."""
-    if not groups:
-        return None
-    labels = distinct_classes([name for each in groups.values() for name in each], classes, field)
-    numbers = len(groups) + np.arange(len(classes))
-    numbers[labels] = np.arange(len(groups)).repeat([len(each) for each in groups.values()])
-    return np.unique(numbers, return_inverse=True)[1]
+    return _numbered(_members(groups), tuple(classes), field) if groups else None
 
 
 def shares(
-    prevalence: Mapping[str, float] | None, classes: Sequence[Hashable], class_counts: Ints | Floats
+    prevalence: Mapping[str, float] | None, classes: Sequence[str], class_counts: Ints | Floats
 ) -> Floats | None:
     """(K,) The share of each class in production. A class that is left out does not occur."""
     if prevalence is None:
@@ -135,7 +138,7 @@ def shares(
     return np.asarray(values / values.sum())
 
 
-def distinct_classes(names: Sequence[str], classes: Sequence[Hashable], field: str) -> list[int]:
+def distinct_classes(names: Sequence[str], classes: Sequence[str], field: str) -> list[int]:
     """The index of each named class. Raises `InvalidInput` if one is unknown or repeated."""
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InvalidInput(f"{field} has {repeated[0]!r} twice. Name each class once.", field)
@@ -143,7 +146,7 @@ def distinct_classes(names: Sequence[str], classes: Sequence[Hashable], field: s
 
 
 def by_class(
-    values: Mapping[str, float], classes: Sequence[Hashable], field: str, default: float
+    values: Mapping[str, float], classes: Sequence[str], field: str, default: float
 ) -> Floats:
     """(K,) The value of each class."""
     array = np.full(len(classes), default, dtype=np.float64)
@@ -151,7 +154,7 @@ def by_class(
     return array
 
 
-def stated_confusions(stated: wire.CostParts, classes: Sequence[Hashable]) -> Floats:
+def stated_confusions(stated: wire.CostParts, classes: Sequence[str]) -> Floats:
     """(K, K) The confusions that are stated, and NaN for the others."""
     field, rows = "costs.confusion", stated.confusion or {}
     table = np.full((len(classes), len(classes)), np.nan)
@@ -189,6 +192,29 @@ def curve(stated: wire.CostParts, part: str, classes: int) -> Floats:
     of_one_class = float(part == "harm")
     known = {0: of_one_class, 1: of_one_class} | points(stated, part)
     return np.interp(np.arange(classes + 1), list(known), list(known.values()))
+
+
+def _named_groups(
+    numbers: Ints, classes: Sequence[str], known: Groups | None
+) -> dict[str, tuple[str, ...]]:
+    """The `known` groups if they are these, and otherwise `group 1` and so on."""
+    if known and np.array_equal(numbers, _numbered(_members(known), tuple(classes), "groups")):
+        return dict(zip(known, _members(known), strict=True))
+    names = np.array(classes, dtype=object)
+    return {f"group {at + 1}": tuple(names[numbers == at]) for at in range(numbers.max() + 1)}
+
+
+def _members(groups: Groups) -> tuple[tuple[str, ...], ...]:
+    return tuple(map(tuple, groups.values()))
+
+
+@lru_cache(maxsize=16)
+def _numbered(groups: tuple[tuple[str, ...], ...], classes: tuple[str, ...], field: str) -> Ints:
+    """It is cached because every member of a panel has the same groups."""
+    labels = distinct_classes([name for each in groups for name in each], classes, field)
+    numbers = len(groups) + np.arange(len(classes))
+    numbers[labels] = np.arange(len(groups)).repeat([len(each) for each in groups])
+    return np.unique(numbers, return_inverse=True)[1]
 
 
 def _rounded(values: Floats) -> Floats:

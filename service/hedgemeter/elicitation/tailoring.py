@@ -128,9 +128,10 @@ def _as_filed(costs: Costs) -> Costs:
     """The costs as a rule's file keeps them: in float64, and with no order that goes unused."""
     costs = costs.scaled(np.float64(1))
     triage = costs.triage if costs.triage and costs.triage.acts else None
-    grouping = costs.grouping and costs.grouping._replace(
-        within_group=np.asarray(costs.grouping.within_group, dtype=float)
-    )
+    if grouping := costs.grouping:
+        # A panel's mean share can be rounded to just over 1, which no file may have.
+        within_group = np.asarray(grouping.within_group.clip(max=1), dtype=float)
+        grouping = grouping._replace(within_group=within_group)
     return replace(costs, harm=costs.harm.astype(float), grouping=grouping, triage=triage)
 
 

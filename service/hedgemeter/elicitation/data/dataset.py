@@ -11,9 +11,9 @@ import numpy as np
 from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.cells import Cells, class_ratios
 from hedgemeter.elicitation.data.named import Named, NamedCounter
-from hedgemeter.elicitation.data.outputs import unlike
+from hedgemeter.elicitation.data.outputs import Outputs, unlike
 from hedgemeter.elicitation.data.patterns import Patterns
-from hedgemeter.elicitation.data.predictions import Floats, Ints
+from hedgemeter.elicitation.data.predictions import Chunk, Floats, Ints, Sets
 from hedgemeter.elicitation.data.sample import Rows, Sample, standard_error
 from hedgemeter.elicitation.paper.kinds import KINDS
 from hedgemeter.errors import InvalidInput
@@ -152,6 +152,14 @@ class Dataset:
         counter.add(self.rows.labels, self.rows.sets, self.rows.weights)
         return counter.finish(np.arange(len(self.classes)))
 
+    def sets_on_sample(self, model: Model) -> Sets:
+        """A model's sets on the sampled rows, which must have probabilities."""
+        assert self.sample
+        uploaded = self.sample.sets
+        if model.derived:
+            return self._derived_sets[model.index - len(uploaded)]
+        return uploaded[model.index]
+
     @property
     def tailored_name(self) -> str:
         """What the tailored rule is called among this data set's models."""
@@ -210,6 +218,11 @@ class Dataset:
             by_size = gaps(rows.costs(Costs(costs.miss, costs.handling, costs.harm), every))
             errors = np.hypot(errors, standard_error(values - by_size, weights))
         return errors
+
+    @cached_property
+    def _derived_sets(self) -> list[Sets]:
+        assert self.sample
+        return list(Outputs(Chunk(self.classes, self.sample.labels, {}, self.sample.raw)).sets())
 
     @property
     def _is_sampled(self) -> bool:

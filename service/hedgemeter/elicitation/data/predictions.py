@@ -67,5 +67,5 @@ class Chunk:
     predictions: Mapping[str, Sets]
     probabilities: Floats | None
     """(n, K) Present in every chunk or in none."""
-    describe: Callable[[Ints], Sequence[Description]]
+    describe: Callable[[Ints], Sequence[Description]] = lambda _: ()
     """Describe the given rows of this chunk. It is a function because few rows are ever kept."""

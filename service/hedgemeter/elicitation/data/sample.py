@@ -107,7 +107,7 @@ class Sample(Rows):
 def sample_of(classes: Sequence[str], labels: Ints, probabilities: Floats) -> Sample:
     """The calibrated sample of rows that are all in memory."""
     sampler = RowSampler(is_stored=False)
-    chunk = Chunk(classes, labels, {}, probabilities, describe=lambda _: [])
+    chunk = Chunk(classes, labels, {}, probabilities)
     sampler.add(chunk, probabilities.argmax(axis=1) != labels, priorities_of(range(len(labels))))
     sample = sampler.finish(np.arange(len(classes)))
     assert isinstance(sample, Sample)

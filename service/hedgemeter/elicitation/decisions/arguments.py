@@ -1,6 +1,7 @@
 """Checks on the arguments that the package's functions share."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,37 +10,40 @@ from numpy.typing import ArrayLike
 from hedgemeter.class_names import NotAClass, class_name
 from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.predictions import Bools, Ints
+from hedgemeter.elicitation.options import DEFAULTS, Options
 from hedgemeter.elicitation.paper.utility import check_theta
-from hedgemeter.elicitation.stated import Groups, as_arrays
+from hedgemeter.elicitation.stated import as_arrays
 from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas import costs as wire
+from hedgemeter.schemas.options import SessionOptions
 from hedgemeter.validation import checked
 
 
 def theta_or_costs(
-    theta: float | None,
-    costs: Any,
-    classes: Sequence[Hashable],
-    order: Sequence[str] | None = None,
-    groups: Groups | None = None,
-) -> float | Costs:
+    theta: float | None, costs: Any, classes: Sequence[str], terms: Options = DEFAULTS
+) -> Costs:
     """Whichever of θ and costs was given, once checked. `costs` are in their JSON shape."""
     if theta is None and costs is not None:
-        return as_arrays(checked(wire.Costs, costs, "costs"), classes, order, groups)
+        return as_arrays(checked(wire.Costs, costs, "costs"), classes, terms.order, terms.groups)
     if theta is None or costs is not None:
         raise InvalidInput("Give either theta or costs.", "theta" if costs is None else "costs")
     check_theta(theta)
-    return theta
+    return Costs.paper(theta, len(classes))
 
 
-def class_names(classes: ArrayLike | None, count: int) -> Sequence[Hashable]:
+def checked_terms(**given: Any) -> Options:
+    """The default terms with these options of a session, once checked."""
+    options = checked(SessionOptions, given)
+    return replace(DEFAULTS, **{name: getattr(options, name) for name in given})
+
+
+def class_names(classes: ArrayLike | None, count: int) -> tuple[str, ...]:
     """The name of each of so many columns, which is its index unless the caller says otherwise."""
-    if classes is None:
-        return range(count)
-    names = np.asarray(classes, dtype=object)
-    if names.shape != (count,) or len({_named(name, "classes") for name in names}) != count:
+    given = np.asarray(range(count) if classes is None else classes, dtype=object)
+    names = tuple(_named(name, "classes") for name in given) if given.shape == (count,) else ()
+    if len(set(names)) != count:
         raise InvalidInput(f"classes must name each of the {count} columns once.", "classes")
-    return list(names)
+    return names
 
 
 def as_mask(sets: ArrayLike, dimensions: Sequence[int], expected: str) -> Bools:
@@ -53,9 +57,9 @@ def as_mask(sets: ArrayLike, dimensions: Sequence[int], expected: str) -> Bools:
     return mask.astype(bool, copy=False)
 
 
-def label_columns(labels: ArrayLike, classes: Sequence[Hashable], rows: int) -> Ints:
+def label_columns(labels: ArrayLike, classes: Sequence[str], rows: int) -> Ints:
     """(rows,) The column of each label."""
-    column_of = {class_name(name): column for column, name in enumerate(classes)}
+    column_of = {name: column for column, name in enumerate(classes)}
     try:
         distinct, inverse = np.unique(np.asarray(labels).ravel(), return_inverse=True)
     except (TypeError, ValueError):

@@ -1,26 +1,25 @@
 """From probabilities that are held in arrays to the cheapest sets, or to a rule that gives them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from hedgemeter.class_names import class_name
 from hedgemeter.elicitation.cheapest_sets import cheapest_sets
-from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.outputs import MOST_CLASSES
 from hedgemeter.elicitation.data.predictions import Bools
 from hedgemeter.elicitation.data.probabilities import as_probabilities
 from hedgemeter.elicitation.data.sample import sample_of
-from hedgemeter.elicitation.decisions.arguments import class_names, label_columns, theta_or_costs
-from hedgemeter.elicitation.options import DEFAULTS
+from hedgemeter.elicitation.decisions.arguments import (
+    checked_terms,
+    class_names,
+    label_columns,
+    theta_or_costs,
+)
 from hedgemeter.elicitation.rule import Rule
-from hedgemeter.elicitation.stated import gravity, group_numbers
+from hedgemeter.elicitation.stated import check_class_facts
 from hedgemeter.elicitation.tailoring import Tailored
 from hedgemeter.errors import InvalidInput
-from hedgemeter.schemas.options import SessionOptions
-from hedgemeter.validation import checked
 
 
 def best_sets(
@@ -52,9 +51,9 @@ def best_sets(
         InvalidInput: With the argument, the row and the cause.
     """
     table = as_probabilities(probabilities)
-    values = theta_or_costs(theta, costs, class_names(classes, table.shape[1]))
-    limits = _options(max_set_size=max_set_size, allow_empty=allow_empty)
-    return cheapest_sets(table, _as_costs(values, table.shape[1]), **limits)
+    known = theta_or_costs(theta, costs, class_names(classes, table.shape[1]))
+    terms = checked_terms(max_set_size=max_set_size, allow_empty=allow_empty)
+    return cheapest_sets(table, known, terms.max_set_size, terms.allow_empty)
 
 
 def fit_rule(
@@ -94,8 +93,8 @@ def fit_rule(
         raise InvalidInput(
             f"Give at least one row, of at most {MOST_CLASSES:,} classes.", "probabilities"
         )
-    names = tuple(map(class_name, class_names(classes, table.shape[1])))
-    options = _options(
+    names = class_names(classes, table.shape[1])
+    terms = checked_terms(
         order=order,
         groups=groups,
         prevalence=prevalence,
@@ -104,21 +103,7 @@ def fit_rule(
         min_coverage=min_coverage,
         min_class_coverage=min_class_coverage,
     )
-    terms = replace(DEFAULTS, **options)
-    if terms.order and terms.groups:
-        raise InvalidInput("Give the classes either an order or groups, not both.", "groups")
-    gravity(terms.order, names)
-    group_numbers(terms.groups, names)
-    values = theta_or_costs(theta, costs, names, terms.order, terms.groups)
+    check_class_facts(terms.order, terms.groups, names)
+    known = theta_or_costs(theta, costs, names, terms)
     sample = sample_of(names, label_columns(labels, names, len(table)), table)
-    return Tailored(names, sample, _as_costs(values, len(names)), terms).rule
-
-
-def _options(**given: Any) -> dict[str, Any]:
-    """These options of a session, once checked."""
-    options = checked(SessionOptions, given)
-    return {name: getattr(options, name) for name in given}
-
-
-def _as_costs(values: float | Costs, classes: int) -> Costs:
-    return values if isinstance(values, Costs) else Costs.paper(values, classes)
+    return Tailored(names, sample, known, terms).rule

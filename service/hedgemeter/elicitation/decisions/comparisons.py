@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from hedgemeter.elicitation.costs import MAX_EXCESS, NO_COST
-from hedgemeter.elicitation.data.predictions import Bools, Floats
+from hedgemeter.elicitation.data.predictions import Floats, Sets
 from hedgemeter.elicitation.data.sample import Sample
 from hedgemeter.elicitation.decisions.contenders import Screening, reweighted
 from hedgemeter.elicitation.decisions.contest import Contest
@@ -107,8 +107,8 @@ def rule_evidence(contest: Contest) -> RuleEvidence | None:
     return RuleEvidence(rule.per_thousand, over_best_model, over_usual, words)
 
 
-def usual_sets(sample: Sample) -> Bools:
-    """(n, K) The classes whose raw probability reaches the split-conformal threshold for 95%.
+def usual_sets(sample: Sample) -> Sets:
+    """The classes whose raw probability reaches the split-conformal threshold for 95%.
 
     This is the least ambiguous set-valued classifier of Sadinle, Lei and Wasserman.
     """
@@ -116,7 +116,7 @@ def usual_sets(sample: Sample) -> Bools:
     order = (-of_label).argsort()
     covered = sample.weights[order].cumsum() / sample.weights.sum()
     enough = covered.searchsorted(USUAL_COVERAGE * (1 + 1 / len(order)) - ROUNDING)
-    return np.asarray(sample.raw >= (of_label[order[enough]] if enough < len(order) else 0))
+    return Sets.from_mask(sample.raw >= (of_label[order[enough]] if enough < len(order) else 0))
 
 
 def floor_costs(contest: Contest, choice: int, screening: Screening) -> Iterator[FloorCost]:

@@ -45,6 +45,15 @@ def offers_rule(dataset: Dataset, terms: Terms) -> bool:
     return terms.models is None or dataset.tailored_name in terms.models
 
 
+def gave_way_to_rule(dataset: Dataset, terms: Terms, name: str) -> bool:
+    """Whether this is a derived model that meets the terms, so that only the rule keeps it out."""
+    derived = [each for each in dataset.statistics.models if each.derived and each.name == name]
+    if not derived or terms.models or not offers_rule(dataset, terms):
+        return False
+    models = reweighted(dataset, derived, prevalence(dataset, terms))
+    return not any(test.faults for test in _tests(dataset, terms, models))
+
+
 def prevalence(dataset: Dataset, terms: Terms) -> Floats | None:
     """(K,) The share of each class in production, if the terms give it."""
     if terms.prevalence is None:

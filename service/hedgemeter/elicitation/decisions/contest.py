@@ -42,7 +42,7 @@ class Contest:
             if not models.candidates:
                 raise
             return cls(models, costs, obstacle=error)
-        rule = models.applied(models.dataset.tailored_name, tailored.mask)
+        rule = models.applied(models.dataset.tailored_name, tailored.sets)
         return cls(models.plus(rule), costs, tailored)
 
     @cached_property

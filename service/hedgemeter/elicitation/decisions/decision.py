@@ -9,13 +9,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from hedgemeter.elicitation import stated
-from hedgemeter.elicitation.data.dataset import Dataset
+from hedgemeter.elicitation.data.dataset import Dataset, Statistics
+from hedgemeter.elicitation.data.predictions import Floats, Sets
 from hedgemeter.elicitation.decisions import comparisons, doubts
-from hedgemeter.elicitation.decisions.contenders import Terms, reweighted, screen
+from hedgemeter.elicitation.decisions.contenders import Terms, gave_way_to_rule, reweighted, screen
 from hedgemeter.elicitation.decisions.contest import Contest
 from hedgemeter.elicitation.decisions.lineup import Candidate, Lineup
 from hedgemeter.elicitation.decisions.members import Person, Touched
-from hedgemeter.elicitation.decisions.panel import Panel, Standing
+from hedgemeter.elicitation.decisions.panel import Panel, Standing, pooled_costs
+from hedgemeter.elicitation.options import DEFAULTS
 from hedgemeter.elicitation.paper.ranking import compare
 from hedgemeter.elicitation.paper.utility import Interval
 from hedgemeter.elicitation.rule import Rule
@@ -77,6 +79,7 @@ class Decision:
     ) -> None:
         self.dataset, self.people, self.terms = dataset, people, terms
         self._incumbent, self._awaited = incumbent, awaited
+        self._earlier_weights: dict[Statistics, Floats] = {}
         self._screening = screen(dataset, terms)
         self._panel = Panel(people, Lineup.of(dataset, terms, self._screening.passing))
         self.contest, self.choice = self._panel.contest, self._panel.choice
@@ -189,11 +192,26 @@ class Decision:
 
         It is None if that data set cannot score what was chosen, or these costs.
         """
-        now = self._alone(self.dataset, self._incumbent or self.model)
         try:
-            return comparisons.decline(self._alone(earlier, chosen), now)
+            weights = self._weights_on(earlier)
+            then = self._alone(earlier, chosen, weights)
         except InvalidInput:
             return None
+        now = self._alone(self.dataset, self._incumbent or self.model, weights)
+        return comparisons.decline(then, now)
+
+    def _weights_on(self, earlier: Dataset) -> Floats:
+        """The members' weights before any decline.
+
+        A member's weight falls as their best candidate gets dearer, so on the new data set those
+        whom a broken model hurts most would count least.
+        """
+        if earlier.statistics not in self._earlier_weights:
+            given = self.terms
+            terms = replace(DEFAULTS, prevalence=given.prevalence, max_excess=given.max_excess)
+            panel = decide(earlier, self.people, terms)._panel
+            self._earlier_weights[earlier.statistics] = panel.weights
+        return self._earlier_weights[earlier.statistics]
 
     def _weigh_incumbent(self) -> tuple[Challenge | None, bool | None]:
         lineup, incumbent = self.contest.lineup, self._incumbent
@@ -202,20 +220,25 @@ class Decision:
         if incumbent in lineup.names:
             candidate = lineup.candidates[lineup.names.index(incumbent)]
         else:
-            (candidate,) = self._alone(self.dataset, incumbent).lineup.candidates
-            if isinstance(incumbent, str):
+            dataset, terms = self.dataset, self.terms
+            (candidate,) = self._alone(dataset, incumbent, self._panel.weights).lineup.candidates
+            if isinstance(incumbent, str) and not gave_way_to_rule(dataset, terms, incumbent):
                 return None, True
         return self.contest.challenge(candidate, self.choice)
 
-    def _alone(self, dataset: Dataset, predictor: Predictor) -> Contest:
+    def _alone(self, dataset: Dataset, predictor: Predictor, weights: Floats) -> Contest:
         """One predictor on any data set, under the pooled costs, whatever the floors say of it."""
         lineup = Lineup.of(dataset, self.terms, [])
-        costs = self._panel.costs(dataset.classes)
+        costs = pooled_costs(self.people, weights, dataset.classes)
         models = {model.name: model for model in dataset.statistics.candidates()}
         if isinstance(predictor, Rule):
             return Contest(lineup.plus(_adopted(lineup, predictor)), costs)
-        if predictor in models:
-            (model,) = reweighted(dataset, [models[predictor]], lineup.shares)
+        if model := models.get(predictor):
+            if model.derived and dataset.sample and self.terms.utility != "paper":
+                # Only the sample knows which classes a derived model's sets name.
+                sets = dataset.sets_on_sample(model)
+                return Contest(lineup.plus(lineup.applied(predictor, sets)), costs)
+            (model,) = reweighted(dataset, [model], lineup.shares)
             return Contest(lineup.plus(lineup.scored(model)), costs)
         if predictor == dataset.tailored_name and dataset.sample:
             return Contest.with_rule(lineup, costs)
@@ -252,4 +275,5 @@ def _adopted(lineup: Lineup, rule: Rule) -> Candidate:
             "to. Upload them too, or name the incumbent.",
             "incumbent",
         )
-    return lineup.applied(ADOPTED, rule.predict(dataset.sample.raw, classes=dataset.classes))
+    mask = rule.predict(dataset.sample.raw, classes=dataset.classes)
+    return lineup.applied(ADOPTED, Sets.from_mask(mask))

@@ -12,7 +12,7 @@ import numpy as np
 
 from hedgemeter.elicitation.costs import Costs, Ledger
 from hedgemeter.elicitation.data.dataset import Dataset, Model
-from hedgemeter.elicitation.data.predictions import Bools, Floats, Sets
+from hedgemeter.elicitation.data.predictions import Floats, Sets
 from hedgemeter.elicitation.data.sample import Sample
 from hedgemeter.elicitation.decisions.contenders import Terms, prevalence
 from hedgemeter.elicitation.paper.utility import lines
@@ -101,11 +101,11 @@ class Lineup:
         counts = _plain_counts(model, float(missed_rows @ self._class_weights), sizes)
         return Candidate(model, counts, missed_rows)
 
-    def applied(self, name: str, mask: Bools) -> Candidate:
-        """A rule as a candidate, from its (n, K) sets on the sample."""
+    def applied(self, name: str, sets: Sets) -> Candidate:
+        """A rule as a candidate, from its sets on the sample."""
         assert self.dataset.sample
-        labels, weights, sets = self.sample.labels, self.sample.weights, Sets.from_mask(mask)
-        held, shares = mask[np.arange(len(labels)), labels], weights / weights.sum()
+        labels, weights = self.sample.labels, self.sample.weights
+        held, shares = sets.hold(labels), weights / weights.sum()
         intercept, slope = (float(part @ shares) for part in lines(sets.sizes * held))
         rows = self.dataset.sample.weights
         model = Model(
@@ -120,7 +120,7 @@ class Lineup:
             slope=slope,
         )
         size_counts = np.bincount(sets.sizes, weights).astype(float)
-        missed = np.bincount(labels, rows * ~held, mask.shape[1]).astype(float)
+        missed = np.bincount(labels, rows * ~held, len(self.dataset.classes)).astype(float)
         counts = _plain_counts(model, float(weights @ ~held), size_counts)
         return Candidate(model, counts, missed, sets)
 
@@ -232,7 +232,7 @@ class Lineup:
     def _on_sample(self, costs: Costs, place: int) -> Floats:
         """(n,) What each row of the sample costs with one candidate."""
         candidate = self.candidates[place]
-        sets = candidate.sets or self.sample.sets[candidate.model.index]
+        sets = candidate.sets or self.dataset.sets_on_sample(candidate.model)
         return costs.of_sets(self.sample.labels, sets).astype(np.float64)
 
 

@@ -10,6 +10,7 @@ with the least mean loss. Two bounds keep a few members from deciding for all:
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from hedgemeter.elicitation.decisions.contenders import offers_rule
 from hedgemeter.elicitation.decisions.contest import Contest, first_least
 from hedgemeter.elicitation.decisions.lineup import Candidate, Lineup
 from hedgemeter.elicitation.decisions.members import Outlook, Person
+from hedgemeter.errors import InvalidInput
 
 MAX_LOSS = 2.0
 OUTSIDERS = 10
@@ -69,7 +71,8 @@ class Panel:
     def __init__(self, people: Sequence[Person], models: Lineup) -> None:
         self._people, self._models, self._max_excess = people, models, models.terms.max_excess
         self._own_rules: list[Candidate] = []
-        self._weights: Floats = np.ones(1)
+        self.weights: Floats = np.ones(1)
+        """(N,) Of each member's costs."""
         if len(people) == 1:
             self.contest = self._contest(people[0].costs(models.dataset.classes))
             drawbacks = people[0].drawbacks(self.contest.lineup, self.contest.means)
@@ -78,10 +81,6 @@ class Panel:
             drawbacks = self.contest.means
         self.choice = self.contest.choose(drawbacks)
         """A place in the contest's lineup."""
-
-    def costs(self, classes: Sequence[str]) -> Costs:
-        """The pooled costs, over the classes of any data set."""
-        return _pooled(_stacked(self._people, classes), self._weights)
 
     def standings(self, people: Sequence[Person]) -> list[Standing]:
         """What the choice means for any people of the panel's utility, members or not."""
@@ -144,9 +143,10 @@ class Panel:
             chosen = contest.lineup.candidates[contest.choose(contest.means)]
             return judged(contest.lineup.only(chosen))[:, 0]
 
-        means = judged(self._models.plus(*self._own_rules))
-        self._weights = _weights(means, outcome, self._max_excess)
-        return contest_of(self._weights)
+        every = self._models.plus(*self._own_rules)
+        means = judged(every if every.candidates else contest_of(np.ones(len(members.miss))).lineup)
+        self.weights = _weights(means, outcome, self._max_excess)
+        return contest_of(self.weights)
 
     def _rules_of(self, members: Costs) -> Iterator[Candidate]:
         """The rules that the members, or some who span the panel, would each have alone."""
@@ -154,8 +154,10 @@ class Panel:
             affordable = OWN_RULE_CELLS // self._models.sample.raw.size
             count = min(max(affordable, FEWEST_OWN_RULES), MOST_OWN_RULES)
             for member in _representatives(members, count):
-                lineup = self._contest(members[member]).lineup
-                yield from lineup.candidates[len(lineup.indices) :]
+                # The floors may be out of reach for one member's costs, and not for the panel's.
+                with suppress(InvalidInput):
+                    lineup = self._contest(members[member]).lineup
+                    yield from lineup.candidates[len(lineup.indices) :]
 
     @cached_property
     def _every(self) -> Lineup:
@@ -188,6 +190,11 @@ class Panel:
         means, _, own, _ = self._views
         some = means.min(axis=1).argsort()[:: -(-len(means) // MOST_OUTLOOKS)].tolist()
         return [self._people[at].outlook(self._every, means[at], own.item(at)) for at in some]
+
+
+def pooled_costs(people: Sequence[Person], weights: Floats, classes: Sequence[str]) -> Costs:
+    """The weighted mean of some people's costs, over the classes of any data set."""
+    return _pooled(_stacked(people, classes), weights)
 
 
 def _stacked(people: Sequence[Person], classes: Sequence[str]) -> Costs:

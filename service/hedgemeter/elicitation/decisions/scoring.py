@@ -1,32 +1,26 @@
 """Score and rank predicted sets that are held in arrays."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hedgemeter.class_names import class_name
-from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.outputs import MOST_CLASSES
 from hedgemeter.elicitation.data.predictions import Floats, Sets
 from hedgemeter.elicitation.data.summary import of_sets
 from hedgemeter.elicitation.decisions.arguments import (
     as_mask,
+    checked_terms,
     class_names,
     label_columns,
     theta_or_costs,
 )
 from hedgemeter.elicitation.decisions.decision import decide
 from hedgemeter.elicitation.decisions.members import KnownPerson, PaperPerson
-from hedgemeter.elicitation.options import DEFAULTS
 from hedgemeter.elicitation.paper.utility import Interval
 from hedgemeter.errors import InvalidInput
-from hedgemeter.schemas.costs import ClassFloors
 from hedgemeter.schemas.decisions import Recommendation
-from hedgemeter.schemas.options import MinCoverage, Prevalence
-from hedgemeter.validation import checked
 
 
 def utility_score(
@@ -55,15 +49,14 @@ def utility_score(
     """
     mask = as_mask(sets, (2, 3), "sets must be an (n, K) or (n, K, L)")
     names = class_names(classes, mask.shape[1])
-    values = theta_or_costs(theta, costs, names)
+    known = theta_or_costs(theta, costs, names)
     columns = label_columns(labels, names, len(mask))
-    person = values if isinstance(values, Costs) else Costs.paper(values, len(names))
-    if person.names_matter:
+    if known.names_matter:
         levels = np.atleast_3d(mask).transpose(2, 0, 1)
-        each = np.array([person.of_sets(columns, Sets.from_mask(level)) for level in levels])
+        each = np.array([known.of_sets(columns, Sets.from_mask(level)) for level in levels])
     else:
         sizes, held = np.count_nonzero(mask, axis=1).T, mask[np.arange(len(mask)), columns].T
-        each = person.of(columns, sizes, held)
+        each = known.of(columns, sizes, held)
     means = 1 - each.mean(axis=-1)
     return means.item() if mask.ndim == 2 else np.asarray(means)
 
@@ -114,19 +107,13 @@ def rank_models(
             f"The masks must have one shape, with at most {MOST_CLASSES:,} classes.", "sets"
         )
     names = class_names(classes, width)
-    values = theta_or_costs(theta, costs, names)
+    known = theta_or_costs(theta, costs, names)
     columns = label_columns(labels, names, rows)
     predictions = {name: Sets.from_mask(mask) for name, mask in zip(sets, masks, strict=True)}
-    dataset = of_sets([class_name(name) for name in names], columns, predictions)
-    given: dict[str, tuple[Any, object]] = {
-        "min_coverage": (MinCoverage, min_coverage),
-        "min_class_coverage": (ClassFloors, min_class_coverage),
-        "prevalence": (Prevalence, prevalence),
-    }
-    terms = {name: checked(kind, value, name) for name, (kind, value) in given.items()}
-    person = (
-        KnownPerson(values) if isinstance(values, Costs) else PaperPerson(Interval(values, values))
+    terms = checked_terms(
+        min_coverage=min_coverage, min_class_coverage=min_class_coverage, prevalence=prevalence
     )
-    decision = decide(dataset, [person], replace(DEFAULTS, **terms))
+    person = KnownPerson(known) if theta is None else PaperPerson(Interval(theta, theta))
+    decision = decide(of_sets(names, columns, predictions), [person], terms)
     means = zip(decision.contest.lineup.names, decision.contest.means.tolist(), strict=True)
     return RankedModels(dict(sorted(means, key=lambda each: each[1])), decision.recommendation)

@@ -26,6 +26,7 @@ from tests.flexible.support import (
     fears,
     finished,
     flawless,
+    most_failures,
     shown,
 )
 from tests.support.materials import material, repeated
@@ -164,7 +165,18 @@ def test_saying_cant_say_of_close_calls_is_an_honest_answer(triage):
     hesitant = Person(fears(None, price=0.2), misjudgement=0.05, slips=0, hesitation=2)
     session = finished(triage, hesitant, goal="choose_model")
     assert "skip" in [choice for _, choice in session.answers]
-    assert (session.state.status, session.state.trusted) == ("decided", True)
+    assert session.state.trusted
+
+
+def test_a_session_is_decided_only_if_it_is_settled(paths):
+    kept = load(paths[0]).with_probabilities
+    state = finished(kept, flawless(FEARS), goal="choose_model", max_batch_size=2).state
+    assert (state.status, state.findings.settled, state.trusted) == ("exhausted", False, True)
+
+
+def test_a_short_session_earns_trust_in_time(triage):
+    sessions = [finished(triage, flawless(FEARS), seed=n, max_questions=6) for n in range(12)]
+    assert sum(not each.state.trusted for each in sessions) <= most_failures(12, 0.05)
 
 
 def test_a_dear_pair_clips_theta(triage):

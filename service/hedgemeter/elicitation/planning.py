@@ -17,6 +17,7 @@ from hedgemeter.elicitation.paper.noise import THETAS
 from hedgemeter.elicitation.questions import Answer
 from hedgemeter.elicitation.state import State
 from hedgemeter.errors import InvalidInput
+from hedgemeter.schemas.costs import CostParts
 
 CHECKS = {"flexible": flexible.check, "paper": paper.check}
 NEARLY_DONE = 0.95
@@ -37,7 +38,8 @@ def begin(options: Options, dataset: Dataset | None) -> State:
 
 def check_facts(options: Options, dataset: Dataset) -> None:
     """Raise `InvalidInput` if what the owner says of the classes does not fit the data set."""
-    if options.order and options.groups:
+    known = options.costs or CostParts()
+    if (options.order or known.order) and (options.groups or known.groups):
         raise InvalidInput("Give the classes either an order or groups, not both.", "groups")
     stated.gravity(options.order, dataset.classes)
     stated.group_numbers(options.groups, dataset.classes)

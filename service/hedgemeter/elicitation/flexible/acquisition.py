@@ -18,6 +18,7 @@ from hedgemeter.elicitation.flexible import rates, response
 from hedgemeter.elicitation.flexible.inference import Inference
 from hedgemeter.elicitation.flexible.outcomes import USUAL_PAIRS, Outcome, as_sets
 from hedgemeter.elicitation.flexible.response import UNNOTICED, SideTotals
+from hedgemeter.elicitation.options import DEFAULTS
 from hedgemeter.elicitation.questions import RIGHT, Answer, Batch, Gap, Rows, Trade, mirrored
 
 MOST_CASES = 40
@@ -79,10 +80,12 @@ def _targets(now: Inference) -> Floats:
 
 def _trust_weight(now: Inference) -> float:
     """Most questions earn some trust in passing. It comes first once little else can."""
-    asked = len(now.answers)
-    is_late = asked + 1.5 * now.trust.questions_left + 2 >= now.options.max_questions
+    left = now.options.max_questions - len(now.answers)
+    is_late = left <= 1.5 * now.trust.questions_left + 2
     urgency = 20 if is_late else 2 if now.sure and not now.measuring else 1
-    return now.tuning.trust_weight * min(asked + 3, 15) * urgency
+    # A session with a low limit is as hurried from the start as another is near its end.
+    spent = max(len(now.answers), DEFAULTS.max_questions - left)
+    return now.tuning.trust_weight * min(spent + 3, 15) * urgency
 
 
 class _Search:
@@ -113,6 +116,10 @@ class _Search:
         shifts = chances @ self._targets / len(self._targets)
         gains = ((shifts**2).sum(axis=2) / forecasts).sum(axis=0)
         gains += _trust_weight(now) * now.trust.gains(forecasts)
+        # A low limit may leave no question with which to make up for a surprising answer.
+        limit = now.options.max_questions
+        if now.trust.trusted and limit < min(DEFAULTS.max_questions, len(now.answers) + 3):
+            gains *= 1e-3 + now.trust.chances_to_keep(forecasts) ** 8
         scores = gains / (1 + self._row_effort * cases.sum(axis=0) + reading[pairs].sum(axis=0))
 
         best, best_score = None, 0.0

@@ -78,7 +78,9 @@ def step(
     if now.trust.hopeless:
         status = "inconsistent"
     elif now.sure and now.trust.trusted and not now.measuring:
-        status = "converged" if options.goal == "measure" else "decided"
+        # If the choice is still in doubt, it is one that more questions would hardly settle.
+        status = "decided" if now.risk.settled else "exhausted"
+        status = "converged" if options.goal == "measure" else status
     elif len(answers) >= options.max_questions:
         status = "out_of_questions"
     elif batch := next_batch(now, random):

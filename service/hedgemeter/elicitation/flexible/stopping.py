@@ -67,10 +67,20 @@ class Trust:
     def gains(self, forecasts: Floats) -> Floats:
         """(Q,) How much of what is lacking to expect from questions with (3, Q) forecasts."""
         now = max(self._lacking.max(), PER_QUESTION * (self._habit is not None))
-        after = (self._lacking[:, None] + CLICKERS).max(axis=0)[:, None] - np.log(forecasts)
+        after = self._lacking_after(forecasts)
         # A little beyond enough is worth having, as the next answer may be a slip.
         expected = now - (forecasts * np.maximum(after, -0.3)).sum(axis=0)
         return np.asarray(expected.clip(0) * (now > 0))
+
+    def chances_to_keep(self, forecasts: Floats) -> Floats:
+        """(Q,) The chance that the answers are trusted after each question."""
+        return np.asarray((forecasts * (self._lacking_after(forecasts) <= 0)).sum(axis=0))
+
+    def _lacking_after(self, forecasts: Floats) -> Floats:
+        """(3, Q) What would be lacking after each reply."""
+        return np.asarray(
+            (self._lacking[:, None] + CLICKERS).max(axis=0)[:, None] - np.log(forecasts)
+        )
 
     def placed(self, batch: Batch, random: Random) -> Batch:
         """Sides are drawn at random, but to a person who keeps to one, the other looks better."""

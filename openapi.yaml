@@ -12,7 +12,7 @@ info:
 
     '
   title: Hedgemeter
-  version: 0.2.0
+  version: 0.3.0
 security:
 - key: []
 paths:

@@ -16,7 +16,6 @@ from hedgemeter.elicitation.paper import step as paper
 from hedgemeter.elicitation.paper.noise import THETAS
 from hedgemeter.elicitation.questions import Answer
 from hedgemeter.elicitation.state import State
-from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas.costs import CostParts
 
 CHECKS = {"flexible": flexible.check, "paper": paper.check}
@@ -39,15 +38,14 @@ def begin(options: Options, dataset: Dataset | None) -> State:
 def check_facts(options: Options, dataset: Dataset) -> None:
     """Raise `InvalidInput` if what the owner says of the classes does not fit the data set."""
     known = options.costs or CostParts()
-    if (options.order or known.order) and (options.groups or known.groups):
-        raise InvalidInput("Give the classes either an order or groups, not both.", "groups")
-    stated.gravity(options.order, dataset.classes)
-    stated.group_numbers(options.groups, dataset.classes)
+    if options.costs:
+        stated.as_arrays(options.costs, dataset.classes, options.order, options.groups)
+    order = known.order if options.order is None else options.order
+    groups = options.groups or known.groups
+    stated.check_class_facts(order, groups, dataset.classes)
     if options.prevalence is not None:
         counts = dataset.require_cells("prevalence").class_counts
         stated.shares(options.prevalence, dataset.classes, counts)
-    if options.costs:
-        stated.as_arrays(options.costs, dataset.classes, options.order, options.groups)
 
 
 def plan(

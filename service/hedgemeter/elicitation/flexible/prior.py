@@ -121,7 +121,8 @@ class Prior:
         """(N,) The handling of a list of two."""
         tuning, quantiles = self._tuning, people[Trait.PAIR]
         if 2 in self._handling:
-            return np.full_like(quantiles, max(self._handling[2], tuning.pair_handlings[0]))
+            known = max(self._handling[2], tuning.pair_handlings[0])
+            return np.full(len(quantiles), known, dtype=np.float32)
         allowed = uniform(quantiles, self._pair_quantiles)
         pair = piecewise(allowed, tuning.pair_quantiles, tuning.pair_handlings)
         pair = np.where(grouped, log_uniform(quantiles, tuning.sibling_handlings), pair)

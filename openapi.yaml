@@ -4827,17 +4827,17 @@ components:
           - type: string
           - type: 'null'
         session_id:
-          description: Null in `recommendation.changed`, as are the next.
+          description: Null in `recommendation.changed`.
           anyOf:
           - type: string
           - type: 'null'
         respondent:
-          description: Also null once the session has been deleted.
+          description: The session's, or null if it has been deleted.
           anyOf:
           - type: string
           - type: 'null'
         status:
-          description: The session's.
+          description: The session's status, if there is a session.
           anyOf:
           - type: string
           - type: 'null'
@@ -5120,7 +5120,7 @@ components:
           type: string
           format: date-time
         revision:
-          description: It grows with each change, but for answers midway.
+          description: It grows with each change, except an answer midway.
           examples:
           - 7
           type: integer
@@ -5153,7 +5153,7 @@ components:
           - 0
           type: integer
         recommendation:
-          description: Null until somebody counts.
+          description: Null while nobody counts, or no candidate meets the floors.
           anyOf:
           - $ref: '#/components/schemas/Recommendation'
           - type: 'null'
@@ -5466,7 +5466,7 @@ components:
           type: string
           format: date-time
         revision:
-          description: It grows with each change, but for answers midway.
+          description: It grows with each change, except an answer midway.
           examples:
           - 7
           type: integer
@@ -5499,7 +5499,7 @@ components:
           - 0
           type: integer
         recommendation:
-          description: Null until somebody counts.
+          description: Null while nobody counts, or no candidate meets the floors.
           anyOf:
           - $ref: '#/components/schemas/Recommendation'
           - type: 'null'
@@ -6805,7 +6805,7 @@ components:
           - type: 'null'
           default: null
         incumbent:
-          description: As in that judgement.
+          description: The deployed model, as in that judgement.
           anyOf:
           - type: string
           - type: 'null'

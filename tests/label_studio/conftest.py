@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from hedgemeter.services.demo.datasets import load_datasets
+from hedgemeter.services.demo.study import load_datasets
 from hedgemeter.services.service import Service
 from hedgemeter.settings import Settings
 from tests.label_studio import server

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hedgemeter.services.deletion import delete
 from hedgemeter.services.ids import new_id
+from hedgemeter.services.records import delete
 from hedgemeter.store.collections import COLLECTIONS, DATASETS
 from tests.records.steps import RETENTION_DAYS, service_of
 from tests.support.api import upload

@@ -69,9 +69,9 @@ def test_a_switch_is_advised_only_when_the_gain_beats_the_noise(client, study):
         new = next_month(client, seed, first=twin(0), second=twin(1), poor=as_before("precise"))
         found = advice(client, study, new, incumbent="first")
         winners.append(found["recommendation"]["model"])
-        kept.append((found["model"], found["switch"], found["summary"].split(":")[0]))
+        kept.append((found["model"], found["switch"], "Keep first:" in found["summary"]))
     assert winners.count("second") >= 4
-    assert kept.count(("first", False, "Keep first")) >= 9
+    assert kept.count(("first", False, True)) >= 9
     found = advice(client, study, new, incumbent="poor")
     assert (found["switch"], found["model"]) == (True, found["challenge"]["challenger"])
     assert found["challenge"]["gain"] > found["challenge"]["needed_gain"] > 0
@@ -210,7 +210,7 @@ def test_a_model_that_has_got_clearly_worse_is_reported_though_none_is_better(cl
     assert not advice(client, study, next_month(client), incumbent="wary")["degraded"]
     found = advice(client, study, next_month(client, wary=frozen), incumbent="wary")
     assert (found["model"], found["switch"], found["degraded"]) == ("wary", False, True)
-    assert found["decline"]["message"] in found["summary"]
+    assert found["summary"].startswith(found["decline"]["message"])
 
 
 def test_advice_without_an_answer_does_not_claim_to_rest_on_any(client, dataset):

@@ -389,3 +389,11 @@ def test_an_unknown_study_is_not_found(client):
     assert problem(client.post("/v1/studies/x/sessions", json={}), 404)
     assert problem(client.get("/v1/export/answers?study_id=x"), 404)
     assert problem(client.delete("/v1/studies/x"), 404)
+
+
+def test_a_sessions_recommendation_is_worked_out_once_for_each_state(client, study):
+    session, sessions = join(client, study), service_of(client).sessions
+    first = sessions.recommendation(sessions.get(session["id"]).snapshot)
+    assert sessions.recommendation(sessions.get(session["id"]).snapshot) is first
+    answer_all(client, session, WARY)
+    assert sessions.recommendation(sessions.get(session["id"]).snapshot) != first

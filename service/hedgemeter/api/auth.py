@@ -15,7 +15,7 @@ from hedgemeter.api.context import root_url, service
 from hedgemeter.elicitation.session import Session
 from hedgemeter.errors import NotFound
 from hedgemeter.services import sign_in
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 
 READING = ("GET", "HEAD")
 KEY_HEADER = "Hedgemeter-Key"
@@ -46,7 +46,7 @@ class Caller(NamedTuple):
     role: Role
     session: Session | None = None
     """A respondent's, which has been read to check the token."""
-    study: Study | None = None
+    study: StudyLog | None = None
     """Likewise, an invited person's."""
 
     @property

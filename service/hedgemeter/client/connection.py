@@ -10,7 +10,6 @@ from http import HTTPStatus
 from itertools import count
 from typing import IO, Any, NoReturn, Self, TypeVar, cast
 from urllib.parse import quote
-from urllib.request import getproxies, proxy_bypass
 
 import httpx
 import msgspec
@@ -18,6 +17,7 @@ from tqdm import tqdm
 
 from hedgemeter import errors
 from hedgemeter.class_names import class_name
+from hedgemeter.integrations.proxy import proxy_for
 
 T = TypeVar("T")
 
@@ -26,11 +26,11 @@ PARQUET = "application/vnd.apache.parquet"
 PAGE_SIZE = 500
 BLOCK_BYTES = 2**20
 QUIET_SECONDS = 1
-"""What ends sooner shows no progress bar."""
+"""Work that takes less time shows no progress bar."""
 CONNECT_SECONDS = 5
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 30
-PASSING = {
+TEMPORARY = {
     HTTPStatus.TOO_MANY_REQUESTS,
     HTTPStatus.BAD_GATEWAY,
     HTTPStatus.SERVICE_UNAVAILABLE,
@@ -187,7 +187,7 @@ class Connection:
                 if response.is_success or is_gone:
                     return response
                 asked_pause = _retry_after(response)
-                if response.status_code not in PASSING and asked_pause is None:
+                if response.status_code not in TEMPORARY and asked_pause is None:
                     raise _error(response)
                 problem = str(_error(response))
             pause = FIRST_PAUSE_SECONDS * 2 ** min(attempt, 6) * random.uniform(0.5, 1)
@@ -273,13 +273,8 @@ def _payload(body: Any, file: Any, form: Mapping[str, str] | None) -> dict[str, 
 
 
 def _transport_to(url: httpx.URL) -> httpx.HTTPTransport:
-    """Through the environment's proxy, if any. httpx itself fails on `NO_PROXY=fd00::/8`."""
-    proxies = getproxies()
-    proxy = proxies.get(url.scheme) or proxies.get("all")
-    if not proxy or proxy_bypass(url.netloc.decode()) or proxy_bypass(url.host):
-        return httpx.HTTPTransport()
     try:
-        return httpx.HTTPTransport(proxy=proxy if "://" in proxy else f"http://{proxy}")
+        return httpx.HTTPTransport(proxy=proxy_for(url))
     except (httpx.InvalidURL, ValueError, ImportError):  # Not quoted: it may hold a password.
         raise errors.Misconfigured(
             f"The environment's proxy cannot be used. Correct it, or add {url.host} to NO_PROXY. "

@@ -37,7 +37,7 @@ logger = logging.getLogger("hedgemeter")
 
 
 class LocalService:
-    """One use of the `hedgemeter serve` that all processes share for a folder and an address.
+    """This process's hold on a local `hedgemeter serve`, which it shares with other processes.
 
     It keeps its port from run to run, so that the links it gave out work again.
     """

@@ -38,7 +38,7 @@ DEPLOYED = "deployed"
 CHECK_NAME = "Checked by study {}"
 """By this name, a study finds the uploads that its checks kept."""
 USUAL_IN_A_SWEEP = ("large_sets", "many_empty_sets")
-"""The warnings that a low or a high level earns, through no mistake of the caller's."""
+"""Warnings that a sweep keeps quiet: its lowest and highest levels always cause them."""
 SHORTEST_POLL_SECONDS = 0.1
 LONGEST_POLL_SECONDS = 3
 POLL_TIMEOUT_SECONDS = 10

@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from functools import cache
 from http import HTTPStatus
 from time import monotonic
-from urllib.request import getproxies, proxy_bypass
 
 import httpx
 import msgspec
@@ -17,18 +16,19 @@ import standardwebhooks
 from werkzeug.http import parse_date
 
 from hedgemeter.errors import InvalidInput, NotFound
+from hedgemeter.integrations.proxy import proxy_for
 from hedgemeter.schemas.studies import WebhookEvent
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies.destinations import destination
 from hedgemeter.services.studies.outbox import Failure, Outbox
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.services.studies.upkeep import Rounds, lease_outboxes
 from hedgemeter.services.views.studies import webhook_event
 
 TIMEOUT_SECONDS = 15
 """For a whole attempt, so that a receiver cannot hold a worker by replying drop by drop."""
 TURN_SECONDS = 5
-"""After this, a worker starts no further attempt for a study. With the last, it fits a lease."""
+"""How long a worker starts new attempts for one study. With one timeout, it fits in a lease."""
 LOOK_SECONDS = 1
 """How often a worker looks for new events while it waits for slow receivers."""
 
@@ -73,7 +73,7 @@ async def _deliver(service: Service, outbox: Outbox) -> None:
     service.studies.outboxes.release(outbox, delivered, failure, datetime.now(UTC))
 
 
-async def _post(study: Study, event: WebhookEvent, hosts: Collection[str]) -> Failure | None:
+async def _post(study: StudyLog, event: WebhookEvent, hosts: Collection[str]) -> Failure | None:
     body = msgspec.json.encode(event).decode()
     try:
         url = destination(study.setup.webhook.url or "", hosts)
@@ -81,7 +81,7 @@ async def _post(study: Study, event: WebhookEvent, hosts: Collection[str]) -> Fa
         async with (
             asyncio.timeout(TIMEOUT_SECONDS),
             httpx.AsyncClient(
-                verify=_trusted(), proxy=_proxy(url), trust_env=False, timeout=None
+                verify=_trusted(), proxy=proxy_for(url), trust_env=False, timeout=None
             ) as client,
             client.stream(
                 "POST", url, content=body, headers=_headers(study, event.id, body)
@@ -96,7 +96,7 @@ async def _post(study: Study, event: WebhookEvent, hosts: Collection[str]) -> Fa
         return Failure(f"The receiver could not be reached ({type(error).__name__}).")
 
 
-def _headers(study: Study, id: str, body: str) -> dict[str, str]:
+def _headers(study: StudyLog, id: str, body: str) -> dict[str, str]:
     webhook = study.setup.webhook
     now, secrets = datetime.now(UTC), [webhook.secret]
     if webhook.old_secret and now < webhook.old_secret[1]:
@@ -120,15 +120,6 @@ def _refusal(reply: httpx.Response) -> Failure:
     if until := parse_date(asked):
         return Failure(reason, (until - datetime.now(UTC)).total_seconds())
     return Failure(reason + " Redirects are not followed." * reply.is_redirect)
-
-
-def _proxy(url: httpx.URL) -> str | None:
-    """The environment's proxy. httpx fails on forms of NO_PROXY that the standard library takes."""
-    proxies = getproxies()
-    proxy = proxies.get(url.scheme) or proxies.get("all")
-    if not proxy or proxy_bypass(url.netloc.decode()) or proxy_bypass(url.host):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
 
 
 @cache

@@ -166,7 +166,7 @@ class StudySummary(Struct, kw_only=True):
     follows: Annotated[str | None, about("In a follow-up, the id of the study that it continues.")]
     created_at: Moment
     updated_at: Moment
-    revision: Annotated[int, about("It grows with each change, but for answers midway.", 7)]
+    revision: Annotated[int, about("It grows with each change, except an answer midway.", 7)]
     joined: Annotated[int, about("How many members there are.", 5)]
     finished: Annotated[int, about("How many of their sessions have ended.", 4)]
     counted: Annotated[int, about("How many the recommendation is based on.", 3)]
@@ -174,7 +174,9 @@ class StudySummary(Struct, kw_only=True):
         dict[str, int], about("How many are not, by reason.", {"unfinished": 1, "left_out": 1})
     ]
     losing: Losing
-    recommendation: Annotated[Recommendation | None, about("Null until somebody counts.")]
+    recommendation: Annotated[
+        Recommendation | None, about("Null while nobody counts, or no candidate meets the floors.")
+    ]
     model: Annotated[
         str | None, about("Today's advice. In a follow-up it can be to keep the `incumbent`.")
     ] = None
@@ -263,7 +265,7 @@ class NewDecision(Struct, kw_only=True, forbid_unknown_fields=True):
     """The advice to adopt: by default, today's on the study's own data set."""
 
     dataset_id: Annotated[DatasetId | None, about("To adopt a judgement of other models.")] = None
-    incumbent: Annotated[str | None, about("As in that judgement.")] = None
+    incumbent: Annotated[str | None, about("The deployed model, as in that judgement.")] = None
     model: Annotated[
         str | None, about("The model that you were advised. If that has changed, you get 409.")
     ] = None
@@ -344,9 +346,9 @@ class EventData(Struct, kw_only=True):
     counted: int
     model: Annotated[str | None, about("The recommendation. Null while nobody counts.")]
     previous_model: Annotated[str | None, about("The one before the event.")]
-    session_id: Annotated[str | None, about("Null in `recommendation.changed`, as are the next.")]
-    respondent: Annotated[str | None, about("Also null once the session has been deleted.")]
-    status: Annotated[str | None, about("The session's.")]
+    session_id: Annotated[str | None, about("Null in `recommendation.changed`.")]
+    respondent: Annotated[str | None, about("The session's, or null if it has been deleted.")]
+    status: Annotated[str | None, about("The session's status, if there is a session.")]
 
 
 class WebhookEvent(Struct, kw_only=True):

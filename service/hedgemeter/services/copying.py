@@ -66,7 +66,7 @@ def copy_store(source: Store, target: Store) -> Iterator[Copy]:
 
 
 def _copy_touches(source: Store, target: Store, collection: str, id: str) -> None:
-    """A study's revision counts them, and must not fall."""
+    """A study's revision includes its touches, and must not be lower in the copy."""
     for _ in range((source.revision(collection, id) or 0) - (target.revision(collection, id) or 0)):
         target.touch(collection, id)
 

@@ -15,11 +15,11 @@ from hedgemeter.elicitation.data.examples import Example
 from hedgemeter.errors import Conflict, InvalidInput, NotFound
 from hedgemeter.ingest import Hints
 from hedgemeter.services import budget, files
-from hedgemeter.services.deletion import HasChildren, delete
 from hedgemeter.services.idempotency import IdempotencyKey, create_once
 from hedgemeter.services.ids import Page, batches, id_page
 from hedgemeter.services.listing import read_many
 from hedgemeter.services.offload import offload
+from hedgemeter.services.records import HasChildren, delete
 from hedgemeter.store import Store
 from hedgemeter.store.collections import DATASETS
 from hedgemeter.store.formats.datasets import (
@@ -36,7 +36,7 @@ CACHED_EXAMPLE_BYTES = 32 * 2**20
 EXAMPLE_OVERHEAD_BYTES = 2000
 EXAMPLES_AT_ONCE = 32
 COPIES_OF_EXAMPLE = 4
-"""The example itself, and those on its way into a reply."""
+"""How many copies of an example are in memory while a reply is made."""
 NO_SUCH_DATASET = "There is no such data set. GET /v1/datasets lists them."
 
 
@@ -89,7 +89,7 @@ class Datasets:
         return self.load(id)
 
     def examples(self, id: str, numbers: Sequence[int]) -> list[Example]:
-        """The examples, charged to the request: with images, a long question is large."""
+        """These examples. Their memory is charged to the request, since images can be large."""
         found: list[Example] = []
         for batch in batches(numbers, EXAMPLES_AT_ONCE):
             found += (some := self._some_examples(id, batch))

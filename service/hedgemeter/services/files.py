@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from hedgemeter import ingest
-from hedgemeter.elicitation.data.dataset import Dataset, Profile, Statistics
+from hedgemeter.elicitation.data.dataset import Dataset, Profile
 from hedgemeter.elicitation.data.examples import Example
 from hedgemeter.elicitation.data.predictions import Sets
 from hedgemeter.elicitation.data.summary import mean_costs_of, summarise
@@ -18,7 +17,8 @@ from hedgemeter.elicitation.decisions.best_sets import best_sets
 from hedgemeter.elicitation.notices import model_notices, question_notices, resolution
 from hedgemeter.elicitation.stated import as_arrays
 from hedgemeter.schemas import costs as wire
-from hedgemeter.schemas.datasets import Notice
+from hedgemeter.schemas.datasets import Notice, Scores
+from hedgemeter.services.views.datasets import priced
 from hedgemeter.store.formats.datasets import encode_dataset
 
 REPLY_CELLS = 1 << 16
@@ -49,41 +49,24 @@ def dataset_entries(
     return encode_dataset(*summarised(ingest.read(path, media_type, hints), name))
 
 
-class Scoring(NamedTuple):
-    """A file's M models, by one person's θ or costs."""
-
-    statistics: Statistics
-    costs: list[float]
-    utilities: list[float]
-    theta: float
-    theta_clipped: bool
-    notices: list[Notice]
-    columns: dict[str, str]
-
-
-def scoring(
-    path: Path, media_type: str, hints: ingest.Hints, values: float | wire.Costs
-) -> Scoring:
+def scoring(path: Path, media_type: str, hints: ingest.Hints, values: float | wire.Costs) -> Scores:
     """Score every model in a file, by a θ or by costs."""
     reading = ingest.read(path, media_type, hints)
     dataset, _ = summarise(reading, with_examples=False)
-    statistics = dataset.statistics
+    models = dataset.statistics.models
     if isinstance(values, wire.Costs):
         known = as_arrays(values, reading.classes)
         if known.names_matter:
-            # The costs need every class, so a second pass prices each row, within no bound.
-            costs = mean_costs_of(
-                ingest.read(path, media_type, hints), reading.classes, known
-            ).tolist()
+            # A summary may not keep every class that the sets name, so the file is read again.
+            costs = mean_costs_of(ingest.read(path, media_type, hints), reading.classes, known)
         else:
-            costs = dataset.mean_costs(known, range(len(statistics.models))).tolist()
-        utilities = [1 - cost for cost in costs]
-        theta = known.theta.value.item(), known.theta.clipped.item()
+            costs = dataset.mean_costs(known, range(len(models)))
+        theta, is_clipped = known.theta.value.item(), known.theta.clipped.item()
     else:
-        utilities = [model.utility(values) for model in statistics.models]
-        costs, theta = [1 - utility for utility in utilities], (values, False)
-    notices = _likely_mistakes(reading, dataset)
-    return Scoring(statistics, costs, utilities, *theta, notices, reading.columns)
+        costs = np.array([1 - model.utility(values) for model in models])
+        theta, is_clipped = values, False
+    scored, notices = priced(models, costs), _likely_mistakes(reading, dataset)
+    return Scores(theta, is_clipped, dataset.statistics.size, scored, notices, reading.columns)
 
 
 def best_sets_json(path: Path) -> Iterator[bytes]:

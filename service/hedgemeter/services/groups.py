@@ -38,7 +38,7 @@ def decided_group(service: Service, dataset_id: str, asked: Terms) -> tuple[Grou
         person for person, reason in zip(people, reasons, strict=True) if person and not reason
     ]
     is_paper = bool(counted) and all(person.utility == "paper" for person in counted)
-    # The caller's own terms are refused as bad input. The sessions' are an obstacle.
+    # Impossible terms are an error if they are the caller's, and only reported if the sessions'.
     with_rule = dataset.tailored_name in asked.models if asked.models else not is_paper
     screen(dataset, replace(asked, utility="flexible" if with_rule else "paper"))
     decision, obstacle = None, None
@@ -71,7 +71,7 @@ def members(
     reasons: Sequence[Exclusion | None],
     people: Sequence[Person | None],
 ) -> list[Member]:
-    """Some sessions beside a decision. A session that has no view of its own has no person."""
+    """Each session, with what the decision means for it if its answers give it a `Person`."""
     standings = iter(decision.standings(list(filter(None, people))) if decision else ())
     rows = []
     for snapshot, reason, person in zip(snapshots, reasons, people, strict=True):
@@ -109,7 +109,8 @@ def _standing(
 
     Of one person's sessions that could count, only the latest does.
     """
-    in_studies = service.studies.standing(snapshots)
+    study_ids = filter(None, {snapshot.started.options.study_id for snapshot in snapshots})
+    study_of = {id: study for study in service.studies.with_ids(study_ids) for id in study.places}
     reasons: list[Exclusion | None] = []
     present: list[Options] = []
     latest: dict[tuple[str, str], int] = {}
@@ -117,11 +118,12 @@ def _standing(
         options, state = snapshot.started.options, snapshot.latest.state
         if state.trusted is None:
             state = replace(state, trusted=_trusted(service, snapshot))
-        place = in_studies.get(snapshot.id)
-        reasons.append("left_out" if place and place.left_out else why_not_counted(options, state))
-        present.append(place.options if place else options)
+        study = study_of.get(snapshot.id)
+        is_left_out = study and snapshot.id in study.left_out
+        reasons.append("left_out" if is_left_out else why_not_counted(options, state))
+        present.append(study.options if study else options)
         if not reasons[at]:
-            person = "id", place.person if place else snapshot.id
+            person = "id", study.places[snapshot.id].person_id if study else snapshot.id
             if options.respondent and not options.study_id:
                 person = "name", options.respondent
             if person in latest:
@@ -131,7 +133,7 @@ def _standing(
 
 
 def _strictest(asked: Terms, sessions: Sequence[Options]) -> Terms:
-    """The strictest of everybody's floors and limits, and the latest word on the classes."""
+    """The strictest of everybody's floors and limits, with the newest shares in production."""
     every, floors = [*sessions, asked], dict[str, float]()
     for terms in every:
         for name, floor in (terms.min_class_coverage or {}).items():
@@ -151,7 +153,7 @@ def _strictest(asked: Terms, sessions: Sequence[Options]) -> Terms:
 
 
 def _trusted(service: Service, snapshot: Snapshot) -> bool:
-    """For stored format 1, which kept no flag, and so needs the answers themselves."""
+    """Whether a session's answers can be trusted. Stored format 1 did not record that."""
     options = snapshot.started.options
     if snapshot.latest.state.status not in ("active", "inconsistent"):
         with suppress(NotFound):  # Deleted since it was listed.

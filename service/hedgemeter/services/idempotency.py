@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
 from hedgemeter.errors import Conflict, InvalidInput
-from hedgemeter.services.creation import create
 from hedgemeter.services.ids import new_id
+from hedgemeter.services.records import create
 from hedgemeter.store import Store
 from hedgemeter.store.collections import COLLECTIONS, IDEMPOTENCY_KEYS
 from hedgemeter.store.formats.idempotency import FULFILLED, RESERVATIONS, Reservation
@@ -45,8 +45,8 @@ def create_once(
 ) -> str:
     """Create a record under a new id, unless this key has done so already. Returns the id.
 
-    The record may be another attempt's, so read it back. If `make_entries` fails, the key is
-    not used up. Nor is it if `announce` fails, which is given the id before the record exists.
+    The record may be another attempt's, so read it back. `announce` is called with the id before
+    the record exists. If it or `make_entries` fails, the key is not used up.
     """
     if key and (id := _created_by(store, key)):
         if store.revision(collection, id) is None:

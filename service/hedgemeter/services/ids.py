@@ -34,7 +34,7 @@ def new_token() -> str:
 
 
 def may_be_older(id: str, cutoff: datetime) -> bool:
-    """Whether a record may have been made before `cutoff`. Only ids from `new_id` can deny it."""
+    """False if the id shows that its record was made after `cutoff`, as one from `new_id` can."""
     return not (TIMED_ID.fullmatch(id) and id > _time_part(cutoff))
 
 

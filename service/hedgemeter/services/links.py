@@ -4,9 +4,8 @@ import hmac
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hedgemeter.services.creation import create
-from hedgemeter.services.deletion import delete
 from hedgemeter.services.ids import id_batches
+from hedgemeter.services.records import create, delete
 from hedgemeter.store import Store
 from hedgemeter.store.collections import LABEL_STUDIO as LABEL_STUDIO
 from hedgemeter.store.formats.links import ENTRIES

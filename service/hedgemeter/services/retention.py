@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from hedgemeter.services.deletion import delete, delete_unchanged
 from hedgemeter.services.ids import id_batches, may_be_older
 from hedgemeter.services.listing import orphans, read_many
+from hedgemeter.services.records import delete, delete_unchanged
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies.erasure import expire_study
 from hedgemeter.settings import Settings
@@ -50,7 +50,7 @@ def sweep(service: Service, now: datetime | None = None) -> Counter[str]:
 
 
 def _deleter(service: Service, collection: str) -> Callable[[str, int], bool]:
-    """What deletes a record at a revision: its service, if that has more to do."""
+    """The function that deletes a record of this collection, if it is still at some revision."""
     own: dict[str, Callable[[str, int], bool]] = {
         SESSIONS: service.sessions.delete_unchanged,
         STUDIES: partial(expire_study, service),
@@ -80,7 +80,7 @@ def _idle(
 def _delete_leftovers(store: Store, collection: str) -> int:
     """Delete the orphans that a dead request leaves: extensions, and children never put to use.
 
-    Any other has lost its parent some other way, and holds answers that a restore could save.
+    Other orphans are kept, because they hold answers that restoring their parent would save.
     """
     count = 0
     for ids in id_batches(store, collection):

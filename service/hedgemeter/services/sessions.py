@@ -4,27 +4,30 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import partial
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from hedgemeter.elicitation.data.dataset import Dataset
-from hedgemeter.elicitation.decisions.decision import decide
-from hedgemeter.elicitation.decisions.members import person_of
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.questions import Choice
 from hedgemeter.elicitation.session import Event, Session, Snapshot, start
 from hedgemeter.elicitation.state import State
 from hedgemeter.errors import NotFound
-from hedgemeter.services.creation import confirm, create
+from hedgemeter.schemas.decisions import Recommendation
 from hedgemeter.services.datasets import Datasets, missing_as_bad_input
-from hedgemeter.services.deletion import delete, delete_unchanged
 from hedgemeter.services.idempotency import IdempotencyKey, create_once
 from hedgemeter.services.ids import Page, batches, id_batches, id_page, new_token
 from hedgemeter.services.listing import read_many
+from hedgemeter.services.records import confirm, create, delete, delete_unchanged
+from hedgemeter.services.views.decisions import session_decision, session_recommendation
 from hedgemeter.store import Store
 from hedgemeter.store.collections import SESSIONS
 from hedgemeter.store.formats.codec import Unreadable
 from hedgemeter.store.formats.sessions import EVENTS, FIRST_EVENT
 
 LOGS_AT_ONCE = 100
+CACHED_RECOMMENDATIONS = 1000
 NO_SUCH_SESSION = "There is no such session. GET /v1/sessions lists them."
 
 
@@ -36,6 +39,10 @@ class Sessions:
         self._datasets = datasets
         self.watch: Callable[[str], AbstractContextManager[None]] = lambda _: nullcontext()
         """Entered, with the study's id, around each write that could change a study's decision."""
+        self.recommendation = cached(
+            LRUCache(CACHED_RECOMMENDATIONS), lambda each: (each.id, each.latest.at), Lock()
+        )(self._recommendation)
+        """A snapshot's recommendation. It is kept, since tailoring a rule can take 0.2 s."""
 
     def start(
         self,
@@ -133,6 +140,11 @@ class Sessions:
                         return session
             session = self.get(session.id)
 
+    def _recommendation(self, snapshot: Snapshot) -> Recommendation | None:
+        options = snapshot.started.options
+        dataset = self.dataset(options)
+        return session_recommendation(dataset, options, snapshot.latest.state) if dataset else None
+
     def _first_entries(self, options: Options) -> list[bytes]:
         dataset = self.dataset(options)
         started = start(options, dataset, new_token(), datetime.now(UTC))
@@ -147,7 +159,7 @@ class Sessions:
 def require_floors_in_reach(options: Options, dataset: Dataset, first: State) -> None:
     """Raise `InvalidInput` unless some candidate reaches the floors. Only a fitted rule tells."""
     if options.min_coverage or options.min_class_coverage:
-        decide(dataset, [person_of(options, first, dataset)], options)
+        session_decision(dataset, options, first)
 
 
 def _session(id: str, entries: list[bytes]) -> Session:

@@ -19,7 +19,6 @@ from hedgemeter.schemas.costs import COSTS_EXAMPLE, Costs
 from hedgemeter.schemas.datasets import BestSets, Scores
 from hedgemeter.services import files
 from hedgemeter.services.offload import offload, offload_to_file
-from hedgemeter.services.views import datasets as views
 from hedgemeter.validation import checked
 
 blueprint = Blueprint(
@@ -106,8 +105,7 @@ def score_predictions(query: dict[str, Any]) -> Scores:
         values = (
             checked(Costs, decoded(value, name, COSTS_EXAMPLE), name) if name == "costs" else value
         )
-        scoring = offload(files.scoring, upload.path, upload.media_type, upload.hints, values)
-    return views.scores(scoring)
+        return offload(files.scoring, upload.path, upload.media_type, upload.hints, values)
 
 
 def _blocks(file: IO[bytes]) -> Iterator[bytes]:

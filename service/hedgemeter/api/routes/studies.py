@@ -28,7 +28,7 @@ from hedgemeter.schemas.studies import (
 from hedgemeter.services.idempotency import IdempotencyKey
 from hedgemeter.services.ids import new_token
 from hedgemeter.services.studies import erasure, follow_ups, lifecycle
-from hedgemeter.services.studies import study as stored
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.services.views import history
 from hedgemeter.services.views import studies as views
 
@@ -54,7 +54,7 @@ def viewer() -> views.Viewer:
     return views.Viewer(root_url(), auth.caller().has_key, auth.caller().may_write)
 
 
-def show(study: stored.Study) -> Study:
+def show(study: StudyLog) -> Study:
     """As much of the study as the caller may see."""
     return views.study(service(), study, viewer())
 

@@ -1,7 +1,8 @@
 """A rule that carries its own source, so that its pickle loads where Hedgemeter is not installed.
 
 Source, unlike the bytecode that cloudpickle would copy, also runs on other versions of Python.
-This module travels with it, and so imports only the standard library.
+A pickle can only call what is installed, so it calls `eval` to run that source. This module is
+saved in it too, and so imports only the standard library.
 """
 
 import builtins

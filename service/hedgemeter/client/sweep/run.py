@@ -18,10 +18,10 @@ from hedgemeter.errors import InvalidInput, Misconfigured
 EXTRA = ("crepes", "mapie")
 LEVELS = (0.8, 0.9, 0.95, 0.98, 0.99)
 MOST_PAIRS = 30
-"""Of a method and a level. With `precise` and a deployed model, that is the service's 32."""
+"""Pairs of a method and a level. With `precise` and a deployed model, the service takes 32."""
 MOST_FEATURES_SHOWN = 50
 BLOCK_CELLS = 2**20
-"""MAPIE makes a dozen copies of what it is given."""
+"""Sets are made for so many probabilities at a time, as MAPIE copies its input a dozen times."""
 
 
 class Sweep:

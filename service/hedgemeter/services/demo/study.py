@@ -1,22 +1,31 @@
-"""The demo's study: an app that tells walkers whether a mushroom is edible.
+"""The demo: two data sets, and a study of an app that tells walkers whether a mushroom is edible.
 
-Its data set has probabilities, so a rule tailored to the panel competes with six fixed models.
+The mushrooms have probabilities, so a rule tailored to the panel competes with six fixed models.
+`benchmarks/make_demo.py` made the files.
 """
 
+from importlib.resources import as_file, files
 from typing import NamedTuple
 
 from hedgemeter.elicitation.questions import Choice
+from hedgemeter.ingest import Hints
 from hedgemeter.schemas.options import SessionOptions
 from hedgemeter.schemas.questions import Instance
 from hedgemeter.schemas.studies import NewStudy
-from hedgemeter.services.creation import create
-from hedgemeter.services.demo.datasets import MUSHROOMS, load_datasets
+from hedgemeter.services.files import dataset_entries
+from hedgemeter.services.records import create
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies import lifecycle, members
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.services.views.questions import open_question
-from hedgemeter.store.collections import STUDIES
+from hedgemeter.store.collections import DATASETS, STUDIES
 
+DIGITS, MUSHROOMS = "demo", "demo-mushrooms"
+SOURCE = "UCI Machine Learning Repository, CC BY 4.0"
+FILES_AND_NAMES = {
+    DIGITS: ("digits.jsonl.gz", f"Handwritten digits (E. Alpaydin and C. Kaynak, {SOURCE})"),
+    MUSHROOMS: ("mushrooms.jsonl.gz", f"Mushrooms (J. Schlimmer, from an Audubon guide, {SOURCE})"),
+}
 STUDY_ID = "demo"
 STUDY = NewStudy(
     dataset_id=MUSHROOMS,
@@ -55,7 +64,7 @@ PANEL = (
 )
 
 
-def load_demo(service: Service) -> Study:
+def load_demo(service: Service) -> StudyLog:
     """Store what is missing of the demo. A study that is there stays as its owner left it."""
     load_datasets(service)
     if service.store.revision(STUDIES, STUDY_ID) is None:
@@ -64,6 +73,16 @@ def load_demo(service: Service) -> Study:
             for person in PANEL:
                 _take_part(service, person)
     return service.studies.get(STUDY_ID)
+
+
+def load_datasets(service: Service) -> None:
+    """Store each one that is missing."""
+    for id, (file, name) in FILES_AND_NAMES.items():
+        if service.store.revision(DATASETS, id) is None:
+            # Not offloaded: workers are yet to be forked, and each must start its own fork server.
+            with as_file(files(__package__) / file) as path:
+                entries = dataset_entries(path, "application/x-ndjson", Hints(), name)
+            create(service.store, DATASETS, id, entries)
 
 
 def _take_part(service: Service, person: Simulated) -> None:

@@ -13,7 +13,7 @@ from hedgemeter.services.idempotency import IdempotencyKey, reserved_id
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies import advice
 from hedgemeter.services.studies.roster import Roster
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.services.views import datasets, decisions, members
 from hedgemeter.store.collections import DATASETS, STUDIES
 from hedgemeter.store.formats.datasets import TABLES
@@ -27,7 +27,7 @@ def adopt(
     service.studies.get(id)
     decision_id = reserved_id(service.store, key)
 
-    def draft(study: Study) -> Change | None:
+    def draft(study: StudyLog) -> Change | None:
         if any(each.id == decision_id for each in study.decisions):
             return None
         roster = service.studies.rosters.of(study, afresh=True)
@@ -79,7 +79,7 @@ def advice_differs(service: Service, roster: Roster) -> bool:
 
 
 def _choice(service: Service, judgement: advice.Judgement) -> tuple[str, bytes | None]:
-    """The model that a judgement advises, with its rule if it is one."""
+    """The name of what a judgement advises and, if that is a rule, the rule as JSON."""
     model, incumbent = judgement.decision.advised, judgement.incumbent
     if incumbent and incumbent.rule and not judgement.decision.switch:
         return incumbent.model, incumbent.rule
@@ -137,7 +137,7 @@ def _adoption(
     return Adoption(summary, roster.basis, contested, msgspec.json.encode(record), rule)
 
 
-def _stored(service: Service, study: Study, decision_id: str) -> Adoption:
+def _stored(service: Service, study: StudyLog, decision_id: str) -> Adoption:
     for position, change in study.history.items():
         if change.adoption and change.adoption.summary.id == decision_id:
             for stored in map(

@@ -13,7 +13,7 @@ from hedgemeter.schemas.studies import Advice
 from hedgemeter.services.datasets import missing_as_bad_input
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies.roster import Roster, in_use
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.services.views import decisions
 from hedgemeter.store.formats.studies import Deployed
 
@@ -79,7 +79,9 @@ def advice_of(service: Service, judgement: Judgement) -> Advice:
         untouched=untouched,
         follow_up_advised=bool(untouched) or (decision.more_answers_help and not roster.waiting),
     )
-    advice.summary = " ".join([_verdict(advice), *_grounds(advice, judgement)])
+    # A model that has broken matters more than whether another is better.
+    warning = [decline.message] if decline and decline.clearly_worse else []
+    advice.summary = " ".join([*warning, _verdict(advice), *_grounds(advice, judgement)])
     return advice
 
 
@@ -119,7 +121,7 @@ def newly_untouched(service: Service, judgement: Judgement) -> list[str]:
     return [part for part in decision.untouched if part not in known][:NAMED]
 
 
-def _require_same_classes(service: Service, study: Study, dataset_id: str) -> None:
+def _require_same_classes(service: Service, study: StudyLog, dataset_id: str) -> None:
     """Costs say nothing of a new class, and one that is absent may be the one that mattered."""
     with missing_as_bad_input():
         new = service.datasets.profile(dataset_id)
@@ -183,8 +185,6 @@ def _verdict(advice: Advice) -> str:
 
 
 def _grounds(advice: Advice, judgement: Judgement) -> Iterator[str]:
-    if advice.decline and advice.degraded:
-        yield advice.decline.message
     if answered := judgement.decision.answered:
         yield f"This rests on the answers of {wording.counted(answered, 'person', 'people')}."
     if advice.waiting:

@@ -1,7 +1,7 @@
 """Delete people, studies and their data sets, so that nothing of them stays in a related study.
 
-Whatever was asked for goes last, so a request that dies can be sent again. Deleting is also how a
-full store gets room, so every write that it needs is one that such a store takes.
+The record that the request names is deleted last, so a request that dies can be sent again.
+Deleting is also how a full Redis gets room, so it uses only writes that a full Redis accepts.
 """
 
 from collections.abc import Collection, Sequence
@@ -10,11 +10,11 @@ from datetime import UTC, datetime
 from functools import partial
 
 from hedgemeter.errors import Conflict, NotFound, Unavailable
-from hedgemeter.services.deletion import MAX_ATTEMPTS, delete_each, delete_unchanged
+from hedgemeter.services.records import MAX_ATTEMPTS, delete_each, delete_unchanged
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies.follow_ups import admit_awaited, list_follow_up
 from hedgemeter.services.studies.studies import NO_SUCH_STUDY
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.store.collections import SESSIONS, STUDIES
 from hedgemeter.store.formats.codec import Unreadable
 from hedgemeter.store.formats.studies import Change
@@ -35,7 +35,7 @@ def delete_study(service: Service, id: str, with_follow_ups: bool | None) -> Non
     if service.store.revision(STUDIES, id) is None:
         raise NotFound(NO_SUCH_STUDY)
 
-    def close(study: Study) -> Change:
+    def close(study: StudyLog) -> Change:
         if study.follow_ups:
             _settle_follow_ups(service, [id], with_follow_ups, "This study has follow-ups")
         return Change(datetime.now(UTC), closing=True)
@@ -99,7 +99,7 @@ def expire_study(service: Service, id: str, revision: int) -> bool:
 def _settle_follow_ups(
     service: Service, ids: Sequence[str], with_follow_ups: bool | None, subject: str
 ) -> None:
-    """Delete the studies that descend from these, or make them able to stand alone."""
+    """Delete the follow-ups of these studies, or prepare them to outlive these studies."""
     studies = service.studies.with_ids(service.studies.ids(), closing=True)
     later = [each for each in studies if each.id not in ids and set(each.ancestors) & set(ids)]
     if with_follow_ups is None and not all(each.closing for each in later):
@@ -116,18 +116,20 @@ def _settle_follow_ups(
                 _make_independent(service, study)
 
 
-def _make_independent(service: Service, study: Study) -> None:
+def _make_independent(service: Service, study: StudyLog) -> None:
+    """Copy into a follow-up all that it still needs from the studies before it."""
     if study.awaited and (left := len(admit_awaited(service, study).awaited)):
         raise Conflict(
             f"A follow-up has yet to take over {left:,} of these people, who would be lost to it. "
             "It is doing so now. Try again in a minute."
         )
-    if study.opened.webhook_secret and len(study.ancestors) > 1:
+    is_format_2 = bool(study.opened.webhook_secret)
+    if is_format_2 and len(study.ancestors) > 1:
         # Format 2 knew a follow-up's people and ancestors only through the study before it.
         for ancestor in study.ancestors:
             list_follow_up(service, ancestor, study.id)
 
-        def restate(study: Study) -> Change:
+        def restate(study: StudyLog) -> Change:
             places = tuple(study.places.values())
             return Change(datetime.now(UTC), ancestors=study.ancestors, members=places)
 
@@ -161,7 +163,7 @@ def _mark_person(
     return others
 
 
-def _deletion(ids: Collection[str], by: str | None, study: Study) -> Change | None:
+def _deletion(ids: Collection[str], by: str | None, study: StudyLog) -> Change | None:
     new = tuple(id for id in ids if id not in study.deleted)
     return Change(datetime.now(UTC), by, deleted=new) if new else None
 

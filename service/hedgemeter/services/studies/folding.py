@@ -10,7 +10,7 @@ from hedgemeter.store import Store, Version
 
 CACHED_ENTRIES = 100_000
 ENTRIES_A_RECORD = 50
-"""What a record takes beyond its entries, in entries."""
+"""A cached record's own overhead, counted as so many entries."""
 
 T = TypeVar("T")
 
@@ -60,7 +60,7 @@ class Folds(Generic[T]):
         )
 
     def _extend(self, id: str, kept: Folded[T], version: Version) -> Folded[T] | None:
-        """None if the last entry that was read has gone, as it can in a failover."""
+        """Fold in the new entries. None if the last that was read has gone, as in a failover."""
         positions = range(kept.version.length - 1, version.length)
         entries = self._store.get(self._collection, id, positions) if positions else None
         if not entries or entries[0] != kept.last_entry:

@@ -13,13 +13,13 @@ from hedgemeter.elicitation.session import continued
 from hedgemeter.errors import NotFound
 from hedgemeter.schemas.studies import NewFollowUp
 from hedgemeter.services.datasets import missing_as_bad_input
-from hedgemeter.services.deletion import delete, delete_each
 from hedgemeter.services.idempotency import IdempotencyKey, create_once
 from hedgemeter.services.ids import new_id, new_token
+from hedgemeter.services.records import delete, delete_each
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies import advice, lifecycle
 from hedgemeter.services.studies.members import session_options
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.services.views.common import given_fields
 from hedgemeter.store.collections import SESSIONS, STUDIES
 from hedgemeter.store.formats.studies import (
@@ -34,7 +34,7 @@ from hedgemeter.store.formats.studies import (
 )
 
 MIN_QUESTIONS, MAX_QUESTIONS = 3, 10
-"""The least holds only if the new models differ in ways that the answers never touched."""
+"""The minimum applies only if the new models differ in ways that nobody was asked about."""
 ADMITTED_AT_ONCE = 10
 ADMITTING_SECONDS = 3
 """How long one request or pass goes on starting sessions. A background job starts the rest."""
@@ -47,7 +47,7 @@ def open_follow_up(
     given: NewFollowUp,
     key: IdempotencyKey | None = None,
     by: str | None = None,
-) -> Study:
+) -> StudyLog:
     """Open a follow-up to a study, and start as many of its sessions as time allows."""
     earlier = service.studies.get(id)
 
@@ -60,8 +60,8 @@ def open_follow_up(
         new_id = create_once(service.store, key, STUDIES, entries, given.dataset_id, announce)
     study = service.studies.get(new_id)
     if len(study.awaited) == len(study.places):
-        # A deletion of the earlier study may have looked for this one too soon. Of that deletion
-        # and this entry, whichever comes second gives way.
+        # The earlier study may be under deletion, by a request that looked for follow-ups before
+        # this one existed. An empty entry makes that request look again, or fails if it is done.
         try:
             service.studies.change(id, lambda _: Change(datetime.now(UTC)))
         except NotFound:
@@ -73,7 +73,7 @@ def open_follow_up(
 def list_follow_up(service: Service, id: str, follow_up: str, by: str | None = None) -> None:
     """Name a descendant in a study's log, if that study is still there."""
 
-    def draft(study: Study) -> Change | None:
+    def draft(study: StudyLog) -> Change | None:
         is_new = follow_up not in study.follow_ups
         return Change(datetime.now(UTC), by, follow_up=follow_up) if is_new else None
 
@@ -81,7 +81,7 @@ def list_follow_up(service: Service, id: str, follow_up: str, by: str | None = N
         service.studies.change(id, draft, even_if_full=True)
 
 
-def admit_awaited(service: Service, study: Study) -> Study:
+def admit_awaited(service: Service, study: StudyLog) -> StudyLog:
     """Start the sessions of some of those whom a follow-up awaits."""
     deadline = monotonic() + ADMITTING_SECONDS
     while (awaited := study.awaited) and monotonic() < deadline:
@@ -93,7 +93,7 @@ def admit_awaited(service: Service, study: Study) -> Study:
 
 
 def _first_entries(
-    service: Service, earlier: Study, given: NewFollowUp, by: str | None
+    service: Service, earlier: StudyLog, given: NewFollowUp, by: str | None
 ) -> list[bytes]:
     now, roster = datetime.now(UTC), service.studies.rosters.of(earlier)
     named = None if given.incumbent is UNSET else given.incumbent or ""
@@ -123,8 +123,8 @@ def _first_entries(
     return [OPENINGS.encode(opened), CHANGES.encode(change)]
 
 
-def _setup(service: Service, earlier: Study, given: NewFollowUp, now: datetime) -> Setup:
-    """Its invitation is closed, since its people are taken over and need none."""
+def _setup(service: Service, earlier: StudyLog, given: NewFollowUp, now: datetime) -> Setup:
+    """A follow-up's settings. Its invitation is closed, since it takes its people over."""
     before, parts = earlier.setup, given_fields(given)
     title = (before.name or "").partition(NUMBERED)[0][:LONGEST_TITLE]
     first = next(service.studies.with_ids(earlier.ancestors), earlier)
@@ -141,13 +141,13 @@ def _setup(service: Service, earlier: Study, given: NewFollowUp, now: datetime) 
     )
 
 
-def _admit(service: Service, study: Study, places: list[Membership]) -> Study:
+def _admit(service: Service, study: StudyLog, places: list[Membership]) -> StudyLog:
     ids = [place.session_id for place in places]
     for place in places:
         with suppress(NotFound):  # The person has been deleted.
             _continue(service, study, place)
 
-    def draft(study: Study) -> Change | None:
+    def draft(study: StudyLog) -> Change | None:
         """Somebody who was deleted while their session was being started must not come back."""
         sources = service.store.versions(SESSIONS, [place.continues or "" for place in places])
         now_awaited = {each.session_id for each in study.awaited}
@@ -165,7 +165,7 @@ def _admit(service: Service, study: Study, places: list[Membership]) -> Study:
         raise
 
 
-def _continue(service: Service, study: Study, place: Membership) -> None:
+def _continue(service: Service, study: StudyLog, place: Membership) -> None:
     earlier = service.sessions.get(place.continues or "")
     before = earlier.started.options
     options = session_options(study, before.respondent)

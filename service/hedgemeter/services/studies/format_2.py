@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.store.formats.studies import (
     Change,
     Change2,
@@ -27,7 +27,7 @@ def setup_of(old: Setup2, at: datetime, opened: Opened, before: Webhook | None =
     return Setup(old.name, old.instructions, old.invitation, old.results_token, webhook)
 
 
-def apply(study: Study, old: Change2, earlier: Study | None) -> None:
+def apply(study: StudyLog, old: Change2, earlier: StudyLog | None) -> None:
     """Take in the log's next entry. `earlier` is the study that this one follows, if it is left."""
 
     def place(id: str, continues: str | None, **marks: object) -> Membership:

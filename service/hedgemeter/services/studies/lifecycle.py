@@ -21,7 +21,7 @@ from hedgemeter.services.options import options_of
 from hedgemeter.services.service import Service
 from hedgemeter.services.sessions import require_floors_in_reach
 from hedgemeter.services.studies.destinations import destination
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.services.views.common import given_fields
 from hedgemeter.store.collections import STUDIES
 from hedgemeter.store.formats.studies import (
@@ -40,7 +40,7 @@ SECRETS_OVERLAP = timedelta(days=1)
 
 def open_study(
     service: Service, given: NewStudy, key: IdempotencyKey | None = None, by: str | None = None
-) -> Study:
+) -> StudyLog:
     """Store a new study, with an open invitation."""
     with missing_as_bad_input():
         id = create_once(
@@ -66,7 +66,7 @@ def first_entries(service: Service, given: NewStudy, by: str | None = None) -> l
 
 
 def study_options(service: Service, dataset_id: str, given: SessionOptions) -> Options:
-    """The options of a study's sessions. Defaults are settled now, so no upgrade changes them."""
+    """The options of a study's sessions. Defaults are filled in, so no upgrade changes them."""
     service.datasets.get(dataset_id)
     return options_of(service.datasets, given, dataset_id=dataset_id, goal="choose_model")
 
@@ -82,10 +82,10 @@ def first_question(service: Service, options: Options) -> Question | None:
     return state.question
 
 
-def revise(service: Service, id: str, given: StudyChange, by: str | None) -> Study:
+def revise(service: Service, id: str, given: StudyChange, by: str | None) -> StudyLog:
     """Change a study's name, instructions, webhook, floors or production shares."""
 
-    def edit(study: Study) -> Setup:
+    def edit(study: StudyLog) -> Setup:
         if given.settings_revision not in (None, study.setup_position):
             raise Conflict(
                 "The study's settings have changed since you read them. Read them again, and "
@@ -116,7 +116,7 @@ def revise(service: Service, id: str, given: StudyChange, by: str | None) -> Stu
 
 
 def with_address(service: Service, webhook: Webhook, url: str | None) -> Webhook:
-    """A webhook at this address. A secret that one receiver has known never serves another."""
+    """The webhook at this address. It gets a new secret if it had another address before."""
     if url is not None:
         destination(url, service.settings.webhook_hosts)
     if webhook.url not in (None, url):
@@ -124,10 +124,10 @@ def with_address(service: Service, webhook: Webhook, url: str | None) -> Webhook
     return structs.replace(webhook, url=url, number=webhook.number + bool(url))
 
 
-def rotate_secret(service: Service, id: str, by: str | None) -> Study:
+def rotate_secret(service: Service, id: str, by: str | None) -> StudyLog:
     """Give the webhook a new secret. The old one signs too for a while, so no event is refused."""
 
-    def edit(study: Study) -> Setup:
+    def edit(study: StudyLog) -> Setup:
         old = study.setup.webhook.secret, datetime.now(UTC) + SECRETS_OVERLAP
         webhook = structs.replace(study.setup.webhook, secret=new_secret(), old_secret=old)
         return structs.replace(study.setup, webhook=webhook)
@@ -135,18 +135,20 @@ def rotate_secret(service: Service, id: str, by: str | None) -> Study:
     return _revise(service, id, by, edit)
 
 
-def revise_invitation(service: Service, id: str, given: InvitationChange, by: str | None) -> Study:
-    def edit(study: Study) -> Setup:
+def revise_invitation(
+    service: Service, id: str, given: InvitationChange, by: str | None
+) -> StudyLog:
+    def edit(study: StudyLog) -> Setup:
         invitation = structs.replace(study.setup.invitation, **given_fields(given))
         return structs.replace(study.setup, invitation=invitation)
 
     return _revise(service, id, by, edit)
 
 
-def replace_invitation(service: Service, id: str, by: str | None) -> Study:
+def replace_invitation(service: Service, id: str, by: str | None) -> StudyLog:
     """Make a new link, which has admitted nobody. A closed invitation stays closed."""
 
-    def edit(study: Study) -> Setup:
+    def edit(study: StudyLog) -> Setup:
         old = study.setup.invitation
         invitation = structs.replace(old, token=new_token(), number=old.number + 1)
         return structs.replace(study.setup, invitation=invitation)
@@ -154,7 +156,7 @@ def replace_invitation(service: Service, id: str, by: str | None) -> Study:
     return _revise(service, id, by, edit)
 
 
-def set_results_token(service: Service, id: str, token: str | None, by: str | None) -> Study:
+def set_results_token(service: Service, id: str, token: str | None, by: str | None) -> StudyLog:
     """Replace the results link or, with None, revoke it."""
     return _revise(service, id, by, lambda study: structs.replace(study.setup, results_token=token))
 
@@ -163,15 +165,17 @@ def new_secret() -> str:
     return "whsec_" + base64.b64encode(secrets.token_bytes(SECRET_BYTES)).decode()
 
 
-def _check_options(service: Service, study: Study) -> None:
+def _check_options(service: Service, study: StudyLog) -> None:
     """Raise `InvalidInput` unless a study with these options can still ask and decide."""
     first_question(service, study.options)
     if (roster := replace(service.studies.roster(study.id), study=study)).counted:
         service.studies.rosters.decision(roster, study.dataset_id, study.opened.incumbent)
 
 
-def _revise(service: Service, id: str, by: str | None, edit: Callable[[Study], Setup]) -> Study:
-    def draft(study: Study) -> Change | None:
+def _revise(
+    service: Service, id: str, by: str | None, edit: Callable[[StudyLog], Setup]
+) -> StudyLog:
+    def draft(study: StudyLog) -> Change | None:
         setup = edit(study)
         return None if setup == study.setup else Change(datetime.now(UTC), by, setup)
 

@@ -9,13 +9,13 @@ from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.session import Session
 from hedgemeter.errors import Conflict, InvalidInput, NotFound
 from hedgemeter.schemas.studies import MAX_MEMBERS
-from hedgemeter.services.deletion import delete
 from hedgemeter.services.idempotency import IdempotencyKey
 from hedgemeter.services.options import new_seed
+from hedgemeter.services.records import delete
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies.roster import Roster
 from hedgemeter.services.studies.studies import NO_SUCH_STUDY
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.store.collections import SESSIONS, STUDIES
 from hedgemeter.store.formats.studies import Change, Membership
 
@@ -33,14 +33,14 @@ PAUSE_SECONDS = 0.02
 
 def join(
     service: Service,
-    study: Study,
+    study: StudyLog,
     name: str | None,
     *,
     invited: bool,
     key: IdempotencyKey | None = None,
     simulated: bool = False,
 ) -> Session:
-    """Start a new member's session. The invitation binds only those who are `invited` by it.
+    """Start a new member's session. The invitation's limits apply only if `invited`.
 
     The place is logged before the session is stored, so no session is ever unknown to its study.
     """
@@ -50,8 +50,8 @@ def join(
     invitation = study.setup.invitation.number if invited else None
 
     def take_place(id: str) -> None:
-        def draft(study: Study) -> Change | None:
-            # Those who are just ahead may have this name, or take the last place.
+        def draft(study: StudyLog) -> Change | None:
+            # Wait for those who joined a moment ago: they may have this name or the last place.
             while (roster := service.studies.rosters.of(study)).arriving - {id} and invited:
                 sleep(PAUSE_SECONDS)
             if id in roster.members:
@@ -71,7 +71,7 @@ def join(
     return session
 
 
-def session_options(study: Study, name: str | None) -> Options:
+def session_options(study: StudyLog, name: str | None) -> Options:
     """The options of one member's session."""
     options, instructions = study.options, study.setup.instructions
     seed = options.seed if study.opened.same_seed else new_seed()
@@ -80,10 +80,12 @@ def session_options(study: Study, name: str | None) -> Options:
     )
 
 
-def leave_out(service: Service, id: str, session_id: str, left_out: bool, by: str | None) -> Study:
+def leave_out(
+    service: Service, id: str, session_id: str, left_out: bool, by: str | None
+) -> StudyLog:
     """Leave a member out of the decision, or take them back in."""
 
-    def draft(study: Study) -> Change | None:
+    def draft(study: StudyLog) -> Change | None:
         if session_id not in service.studies.rosters.of(study).members:
             raise NotFound(NO_SUCH_MEMBER)
         if left_out == (session_id in study.left_out):

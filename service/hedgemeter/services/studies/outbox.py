@@ -14,11 +14,11 @@ from msgspec import structs
 
 from hedgemeter.elicitation.session import Session
 from hedgemeter.schemas.studies import EventType
-from hedgemeter.services.creation import create
+from hedgemeter.services.records import create
 from hedgemeter.services.sessions import Sessions
 from hedgemeter.services.studies.folding import Folded, Folds
 from hedgemeter.services.studies.roster import Rosters
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.store import Store
 from hedgemeter.store.collections import OUTBOXES
 from hedgemeter.store.formats.studies import OUTBOX_ENTRIES, Event, News, Progress
@@ -45,7 +45,7 @@ class Failure(NamedTuple):
 class Outbox:
     """A study's events, and how far they have got."""
 
-    study: Study
+    study: StudyLog
     length: int
     progress: Progress
     latest: News
@@ -54,6 +54,7 @@ class Outbox:
     dropped: int = 0
     """How many of the events were for an address that has been removed."""
     seen: dict[str, tuple[int, bool]] = field(default_factory=dict)
+    """For each session, how many of its events have been noticed, and whether it had ended."""
 
     def add(self, news: News) -> None:
         if news.since != self.latest.since:
@@ -87,17 +88,17 @@ class Outboxes:
         self._store, self._sessions, self._rosters = store, sessions, rosters
         self._records = Folds(store, OUTBOXES, _fold)
 
-    def of(self, study: Study) -> Outbox:
+    def of(self, study: StudyLog) -> Outbox:
         """A study's outbox, with the events that have happened and are not stored yet."""
         outbox = self._stored(study)
         if news := self._news(outbox):
             outbox.add(news)
         return outbox
 
-    def notice(self, id: str, read: Callable[[str], Study]) -> Outbox:
+    def notice(self, id: str, read: Callable[[str], StudyLog]) -> Outbox:
         """Store a study's new events."""
         while True:
-            # The study is read second, so that no news rests on older facts than the last.
+            # The study is read second, so that it is no older than the outbox's last entry.
             record = self._records.read(id)
             outbox = _outbox(read(id), record)
             if not (news := self._news(outbox)):
@@ -138,7 +139,7 @@ class Outboxes:
         ):
             pass
 
-    def _stored(self, study: Study) -> Outbox:
+    def _stored(self, study: StudyLog) -> Outbox:
         return _outbox(study, self._records.read(study.id))
 
     def _news(self, outbox: Outbox) -> News | None:
@@ -195,7 +196,7 @@ def _fold(_: str, before: _Stored | None, entries: Sequence[bytes]) -> _Stored:
     return _Stored(news, progress)
 
 
-def _outbox(study: Study, record: Folded[_Stored] | None) -> Outbox:
+def _outbox(study: StudyLog, record: Folded[_Stored] | None) -> Outbox:
     stored, length = (record.value, record.version.length) if record else (_Stored([], None), 0)
     webhook, opened_at = study.setup.webhook, study.opened.at
     start = News(webhook.since, (), {}, webhook.model)

@@ -28,7 +28,7 @@ from hedgemeter.schemas.studies import MAX_MEMBERS, InvitationStatus
 from hedgemeter.services.datasets import Datasets
 from hedgemeter.services.ids import batches
 from hedgemeter.services.sessions import LOGS_AT_ONCE, Sessions
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.store import Store
 from hedgemeter.store.collections import SESSIONS
 from hedgemeter.store.formats.studies import Deployed, Membership
@@ -42,12 +42,12 @@ CACHED_DECISIONS = 4
 
 
 class Voice(NamedTuple):
-    """A session, as of a length of its log."""
+    """A member's session as the roster last read it, when its log had `length` events."""
 
     snapshot: Snapshot
     length: int
     exclusion: Exclusion | None
-    """Why the session itself does not count."""
+    """Why the session does not count, apart from an owner's leaving it out."""
     person: Person | None
 
     @property
@@ -65,15 +65,15 @@ class Voice(NamedTuple):
 
 @dataclass(frozen=True)
 class Roster:
-    """A study with its members' sessions. Answers midway may be missing from them."""
+    """A study with its members' sessions. An unfinished one may lack its latest answers."""
 
-    study: Study
+    study: StudyLog
     voices: Mapping[str, Voice]
-    """The members' sessions and, in a follow-up, those that the unfinished start from."""
+    """The members' sessions and, in a follow-up, the earlier sessions of unfinished people."""
     unreadable: frozenset[str]
     checked: float
     decisions: LRUCache[object, Decision]
-    """The latest few. It is handed on to the study's next roster, since most changes leave them."""
+    """The latest few decisions. The study's next roster takes them over, as most stay valid."""
 
     @cached_property
     def members(self) -> dict[str, Voice]:
@@ -154,7 +154,7 @@ class Roster:
 
     @cached_property
     def arriving(self) -> set[str]:
-        """The sessions that other requests have a place for, and are about to store."""
+        """The sessions whose place was logged a moment ago, and that are not stored yet."""
         absent = self.study.places.keys() - self.voices.keys() - self.study.deleted
         recently = datetime.now(UTC) - ARRIVAL
         places = map(self.study.places.__getitem__, absent)
@@ -176,7 +176,7 @@ class Rosters:
         self._rosters: LRUCache[str, Roster] = LRUCache(CACHED_BYTES, lambda roster: roster.size)
         self._lock = Lock()
 
-    def of(self, study: Study, afresh: bool = False) -> Roster:
+    def of(self, study: StudyLog, afresh: bool = False) -> Roster:
         """A study's roster. Only the sessions that have changed are read, unless `afresh`."""
         with self._lock:
             kept = None if afresh else self._rosters.get(study.id)
@@ -250,7 +250,7 @@ def in_use(deployed: Deployed) -> str | Rule:
     return Rule.from_dict(msgspec.json.decode(deployed.rule)) if deployed.rule else deployed.model
 
 
-def _still_holds(roster: Roster, study: Study) -> bool:
+def _still_holds(roster: Roster, study: StudyLog) -> bool:
     is_same = (roster.study.version, roster.study.updated_at) == (study.version, study.updated_at)
     is_whole = not (roster.arriving or roster.unreadable)
     return is_same and is_whole and monotonic() - roster.checked < TRUSTED_SECONDS

@@ -5,21 +5,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
 
-from hedgemeter.elicitation.options import Options
-from hedgemeter.elicitation.session import Snapshot
 from hedgemeter.errors import NotFound, Unavailable
-from hedgemeter.services.creation import confirm
 from hedgemeter.services.datasets import Datasets
 from hedgemeter.services.ids import by_age, id_batches
 from hedgemeter.services.listing import each_readable
+from hedgemeter.services.records import confirm
 from hedgemeter.services.sessions import Sessions
 from hedgemeter.services.studies import format_2
 from hedgemeter.services.studies.folding import Folds
 from hedgemeter.services.studies.outbox import Outboxes
 from hedgemeter.services.studies.roster import Roster, Rosters
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.store import Store
 from hedgemeter.store.collections import STUDIES
 from hedgemeter.store.formats.codec import Unreadable
@@ -27,18 +24,9 @@ from hedgemeter.store.formats.studies import CHANGES, OPENINGS, Change, Change2
 
 NO_SUCH_STUDY = "There is no such study. GET /v1/studies lists them."
 QUICKLY_DECIDED = 100
-"""Up to so many members, a request notices its own events. Beyond, only the background job does."""
+"""In a study with more members, webhook events are left for the background job to find."""
 
 logger = logging.getLogger(__name__)
-
-
-class Enrolment(NamedTuple):
-    """What a study says of a member, beyond what their session does."""
-
-    person: str
-    left_out: bool
-    options: Options
-    """The study's present ones."""
 
 
 class Studies:
@@ -50,7 +38,7 @@ class Studies:
         self.rosters = Rosters(store, datasets, sessions)
         self.outboxes = Outboxes(store, sessions, self.rosters)
 
-    def get(self, id: str, closing: bool = False) -> Study:
+    def get(self, id: str, closing: bool = False) -> StudyLog:
         """A study. One that is being deleted counts as missing, unless `closing` allows it."""
         folded = self._logs.read(id)
         if not folded or (folded.value.closing and not closing):
@@ -65,27 +53,20 @@ class Studies:
         ids = chain.from_iterable(id_batches(self._store, STUDIES, dataset_id))
         return sorted(ids, key=by_age, reverse=True)
 
-    def with_ids(self, ids: Iterable[str], closing: bool = False) -> Iterator[Study]:
+    def with_ids(self, ids: Iterable[str], closing: bool = False) -> Iterator[StudyLog]:
         """Those of these studies that are there and can be read."""
         return each_readable(STUDIES, ids, lambda id: self.get(id, closing))
 
-    def on_dataset(self, dataset_id: str) -> list[Study]:
+    def on_dataset(self, dataset_id: str) -> list[StudyLog]:
         return list(self.with_ids(self.ids(dataset_id)))
 
-    def standing(self, snapshots: Sequence[Snapshot]) -> dict[str, Enrolment]:
-        """The standing of each of these sessions that is a member of a study, by its id."""
-        found = {}
-        ids = {snapshot.started.options.study_id for snapshot in snapshots}
-        for study in self.with_ids(filter(None, ids)):
-            options = study.options
-            for id, place in study.places.items():
-                found[id] = Enrolment(place.person_id, id in study.left_out, options)
-        return found
-
     def change(
-        self, id: str, draft: Callable[[Study], Change | None], even_if_full: bool = False
-    ) -> Study:
-        """Append what `draft` gives. If another request got in first, draft again."""
+        self, id: str, draft: Callable[[StudyLog], Change | None], even_if_full: bool = False
+    ) -> StudyLog:
+        """Append the change that `draft` gives. If another request got in first, draft again.
+
+        None means that the change was made before, so the last entry is only made durable.
+        """
         while True:
             study = self.get(id)
             position = study.version.length
@@ -117,9 +98,9 @@ class Studies:
         except Exception:  # The write that came before stands, and its caller must be told so.
             logger.exception("The events of the study %s could not be noticed.", id)
 
-    def _fold(self, id: str, before: Study | None, entries: Sequence[bytes]) -> Study:
+    def _fold(self, id: str, before: StudyLog | None, entries: Sequence[bytes]) -> StudyLog:
         changes = list(map(CHANGES.decode, entries if before else entries[1:]))
-        study = before.copy() if before else _unchanged(id, entries[0], changes)
+        study = before.copy() if before else _as_opened(id, entries[0], changes)
         earlier = None
         if study.opened.follows and isinstance(changes[0], Change2):
             with suppress(NotFound, Unreadable):
@@ -132,10 +113,10 @@ class Studies:
         return study
 
 
-def _unchanged(id: str, first_entry: bytes, changes: Sequence[Change | Change2]) -> Study:
-    """A study before its first change, but for the setup, which that change has."""
+def _as_opened(id: str, first_entry: bytes, changes: Sequence[Change | Change2]) -> StudyLog:
+    """The study to which the changes are applied. Its setup is taken from the first of them."""
     opened, first = OPENINGS.decode(first_entry), changes[0]
     assert first.setup
     if isinstance(first, Change2):
-        return Study(id, opened, format_2.setup_of(first.setup, opened.at, opened), opened.at)
-    return Study(id, opened, first.setup, opened.at)
+        return StudyLog(id, opened, format_2.setup_of(first.setup, opened.at, opened), opened.at)
+    return StudyLog(id, opened, first.setup, opened.at)

@@ -29,7 +29,7 @@ JUST_OPENED = Version(length=1, touches=0)
 
 
 @dataclass
-class Study:
+class StudyLog:
     """A study's log, folded."""
 
     id: str
@@ -84,7 +84,7 @@ class Study:
         return Deployed(adopted.summary.model, adopted.summary.dataset_id, adopted.rule)
 
     def terms(self, dataset_id: str) -> Options:
-        """Its floors hold for any data set, but its `models` only for its own."""
+        """The options by which a data set is judged. `models` applies only to the study's own."""
         options = self.options
         return options if dataset_id == self.dataset_id else replace(options, models=None)
 

@@ -12,7 +12,7 @@ from hedgemeter.services.service import Service
 from hedgemeter.services.studies.erasure import finish_deleting
 from hedgemeter.services.studies.follow_ups import admit_awaited
 from hedgemeter.services.studies.outbox import Outbox
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.store import Version
 from hedgemeter.store.collections import STUDIES
 from hedgemeter.store.formats.codec import Unreadable
@@ -31,7 +31,7 @@ class Rounds:
         self.service = service
         self._done: TTLCache[str, Version] = TTLCache(MOST_STUDIES, REST_SECONDS)
 
-    def due(self) -> Iterator[Study]:
+    def due(self) -> Iterator[StudyLog]:
         studies = self.service.studies
         for id, version in self.service.store.versions(STUDIES, studies.ids()).items():
             if self._done.get(id) != version:
@@ -40,14 +40,14 @@ class Rounds:
                 except (NotFound, Unreadable):
                     self._done[id] = version
 
-    def done(self, study: Study) -> None:
+    def done(self, study: StudyLog) -> None:
         self._done[study.id] = study.version
 
 
 def finish_work(rounds: Rounds) -> None:
     """Go on with large follow-ups, and with the deletions of workers that died."""
 
-    def work_on(study: Study) -> None:
+    def work_on(study: StudyLog) -> None:
         if study.closing:
             finish_deleting(rounds.service, study.id)
         elif study.awaited:

@@ -8,7 +8,6 @@ import msgspec
 import numpy as np
 
 from hedgemeter.elicitation import stated
-from hedgemeter.elicitation.costs import excess
 from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.predictions import Floats
 from hedgemeter.elicitation.decisions.contenders import Terms
@@ -33,13 +32,12 @@ from hedgemeter.schemas.datasets import (
     ClassFigures,
     CostRanking,
     KnownCosts,
-    ModelCost,
     Ranking,
 )
 from hedgemeter.schemas.decisions import Recommendation
 from hedgemeter.schemas.rules import Rule
 from hedgemeter.services.views.common import given_fields
-from hedgemeter.services.views.datasets import figures
+from hedgemeter.services.views.datasets import priced
 
 
 def session_decision(dataset: Dataset, options: Options, state: State) -> Decision | None:
@@ -83,18 +81,10 @@ def ranked_by_costs(dataset: Dataset, known: KnownCosts, defaults: Terms = DEFAU
     """The contenders by known costs, the cheapest first."""
     decision = typed_decision(dataset, known, defaults)
     contest, advice = decision.contest, decision.recommendation
-    rows = zip(
-        contest.lineup.candidates,
-        contest.means.tolist(),
-        excess(contest.means).tolist(),
-        strict=True,
-    )
+    models = priced([each.model for each in contest.lineup.candidates], contest.means)
     theta = contest.costs.theta
     return CostRanking(
-        models={
-            each.name: ModelCost(**figures(each.model), utility=1 - cost, cost=cost, excess=more)
-            for each, cost, more in sorted(rows, key=lambda row: row[1])
-        },
+        models=dict(sorted(models.items(), key=lambda each: each[1].cost)),
         ruled_out=list(dict.fromkeys(each.model for each in advice.ruled_out)),
         recommendation=advice,
         theta=float(theta.value),

@@ -13,7 +13,7 @@ from hedgemeter.services.groups import exclusions
 from hedgemeter.services.service import Service
 from hedgemeter.services.views.common import as_schema
 from hedgemeter.services.views.questions import question
-from hedgemeter.services.views.sessions import estimated_costs, recommendation
+from hedgemeter.services.views.sessions import estimated_costs
 
 OPTIONS = ("dataset_id", "study_id", "respondent", "mode", "builder", "goal", "seed", "utility")
 
@@ -26,7 +26,7 @@ class Standings:
         self._known: dict[str, tuple[str | None, Exclusion | None]] = {}
 
     def of(self, snapshot: Snapshot) -> dict[str, Any]:
-        """The columns that say so."""
+        """The columns that say who the person is, and whether the session counts."""
         service, options, known = self._service, snapshot.started.options, self._known
         if snapshot.id not in known and options.study_id:
             for study in service.studies.with_ids([options.study_id], closing=True):
@@ -47,7 +47,7 @@ class Standings:
 
 def session_row(service: Service, snapshot: Snapshot, standings: Standings) -> SessionRow:
     options, state = snapshot.started.options, snapshot.latest.state
-    best = recommendation(service, snapshot)
+    best = service.sessions.recommendation(snapshot)
     row = {name: getattr(options, name) for name in OPTIONS} | state.interval._asdict()
     row |= {"status": state.status, "answered": state.answered, "estimate": state.estimate}
     row |= {"recommended_model": best and best.model, "max_regret": best and best.max_regret}

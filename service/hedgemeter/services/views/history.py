@@ -9,7 +9,7 @@ from hedgemeter.schemas.studies import History, HistoryEntry, SettingChange
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies.advice import in_words
 from hedgemeter.services.studies.roster import Roster
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.store.formats.studies import Change, Setup
 
 SETTINGS = {
@@ -77,7 +77,7 @@ def _about_members(roster: Roster, change: Change) -> Iterator[HistoryEntry]:
             yield entry(kind="deleted", summary="Deleted a person.", session_id=id)
 
 
-def _changes(study: Study, before: Setup, after: Setup) -> list[SettingChange]:
+def _changes(study: StudyLog, before: Setup, after: Setup) -> list[SettingChange]:
     old, new = _settings(study, before), _settings(study, after)
     return [
         SettingChange(name) if name in SECRET else SettingChange(name, old[name], new[name])
@@ -86,7 +86,7 @@ def _changes(study: Study, before: Setup, after: Setup) -> list[SettingChange]:
     ]
 
 
-def _settings(study: Study, setup: Setup) -> dict[str, Any]:
+def _settings(study: StudyLog, setup: Setup) -> dict[str, Any]:
     return vars(replace(study.opened.options, **setup.options)) | {
         "name": setup.name,
         "instructions": setup.instructions,

@@ -21,7 +21,7 @@ from hedgemeter.services.studies.advice import losers
 from hedgemeter.services.studies.lifecycle import first_question
 from hedgemeter.services.studies.members import NO_SUCH_MEMBER, plain_name
 from hedgemeter.services.studies.roster import Roster
-from hedgemeter.services.studies.study import Study
+from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.services.views import members
 from hedgemeter.services.views.questions import question
 from hedgemeter.store.formats.studies import Event
@@ -37,12 +37,12 @@ class Viewer(NamedTuple):
     has_key: bool
     may_write: bool
 
-    def link(self, page: str, study: Study, token: str) -> str:
+    def link(self, page: str, study: StudyLog, token: str) -> str:
         """A page's address. Its token is in the fragment, which reaches no server and so no log."""
         return f"{self.root_url.rstrip('/')}/{page}/{study.id}#{token}"
 
 
-def summary(service: Service, study: Study, viewer: Viewer) -> wire.StudySummary:
+def summary(service: Service, study: StudyLog, viewer: Viewer) -> wire.StudySummary:
     """Where a study stands."""
     return _summary(service, service.studies.rosters.of(study), viewer)
 
@@ -63,7 +63,7 @@ def page(
     return wire.StudyPage(list(summaries), found[limit - 1].id if len(found) > limit else None)
 
 
-def study(service: Service, study: Study, viewer: Viewer) -> wire.Study:
+def study(service: Service, study: StudyLog, viewer: Viewer) -> wire.Study:
     """A study with its settings and its first members."""
     setup, roster = study.setup, service.studies.rosters.of(study)
     first = _member_page(service, roster, roster.members, FIRST_MEMBERS, viewer)
@@ -85,7 +85,7 @@ def study(service: Service, study: Study, viewer: Viewer) -> wire.Study:
     return reply
 
 
-def welcome(service: Service, study: Study) -> wire.Welcome:
+def welcome(service: Service, study: StudyLog) -> wire.Welcome:
     options = study.options
     return wire.Welcome(
         name=study.setup.name,
@@ -108,7 +108,7 @@ def preview(service: Service, options: Options) -> Question:
     )
 
 
-def member(service: Service, study: Study, session_id: str, viewer: Viewer) -> wire.StudyMember:
+def member(service: Service, study: StudyLog, session_id: str, viewer: Viewer) -> wire.StudyMember:
     if session_id not in (roster := service.studies.rosters.of(study)).members:
         raise NotFound(NO_SUCH_MEMBER)
     return _member_page(service, roster, [session_id], 1, viewer).members[0]
@@ -138,7 +138,7 @@ def member_page(
     return _member_page(service, roster, ids, limit, viewer)
 
 
-def deliveries(service: Service, study: Study) -> wire.Deliveries:
+def deliveries(service: Service, study: StudyLog) -> wire.Deliveries:
     outbox = service.studies.outboxes.of(study)
     pending, progress = len(outbox.pending), outbox.progress
     return wire.Deliveries(
@@ -151,7 +151,9 @@ def deliveries(service: Service, study: Study) -> wire.Deliveries:
     )
 
 
-def webhook_event(service: Service, study: Study, sequence: int, event: Event) -> wire.WebhookEvent:
+def webhook_event(
+    service: Service, study: StudyLog, sequence: int, event: Event
+) -> wire.WebhookEvent:
     """An event as it is posted. The name is looked up each time, so none is a deleted person's."""
     options = service.sessions.options(event.session_id) if event.session_id else None
     data = wire.EventData(

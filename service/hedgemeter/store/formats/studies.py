@@ -134,7 +134,7 @@ class News(Struct, frozen=True):
     """An entry of a study's outbox: events to post, and how the study stood after them."""
 
     since: datetime
-    """The webhook's, when they were noticed."""
+    """The webhook's `since` when the events were noticed. If that changes, they are dropped."""
     events: tuple[Event, ...]
     seen: dict[str, tuple[int, bool]]
     """For each session that had moved on: the length of its log, and whether it had ended."""

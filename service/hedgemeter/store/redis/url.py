@@ -109,7 +109,7 @@ class RedisUrl:
             "socket_keepalive": True,
             # The shape of a reply must not depend on the server.
             "protocol": 2,
-            # `Client` repeats a whole exchange, so that a write and its WAIT stay together.
+            # `RedisClient` repeats a whole exchange, so that a write and its WAIT stay together.
             "retry": Retry(NoBackoff(), 0),
         }
         if self.tls:

@@ -1,17 +1,17 @@
-"""Delete a record with all that belongs to it, and with nothing that was added meanwhile.
+"""Create and delete records, so that a deletion never takes or strands one that is being added.
 
 A record and its children may lie on different servers, so no one step can cover them. Instead,
-a new child touches its parent before it is acknowledged (see `creation`), and a record is deleted
-only at the revision at which it was seen to have no children. Whichever comes second fails.
+a new child touches its parent before it is acknowledged, and a record is deleted only at the
+revision at which it was seen to have no children. Whichever of the two comes second fails.
 
 Nothing is locked or marked, so a deletion that dies leaves every remaining record whole and in
 use. At worst it leaves an extension of a record that is gone, which `retention` clears away.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from hedgemeter.errors import Conflict, Unavailable
+from hedgemeter.errors import Conflict, NotFound, Unavailable
 from hedgemeter.services.ids import id_batches
 from hedgemeter.store import Store
 from hedgemeter.store.collections import COLLECTIONS
@@ -21,6 +21,38 @@ MAX_ATTEMPTS = 20
 
 class HasChildren(Conflict):
     """A record was not deleted, because others belong to it."""
+
+
+def create(
+    store: Store, collection: str, id: str, entries: Sequence[bytes], parent: str | None = None
+) -> bool:
+    """Store a record, or raise `NotFound` if its parent, or the record that it extends, is gone.
+
+    Returns False if another record has the id. That record is then made durable in its place.
+    """
+    kind = COLLECTIONS[collection]
+    owners = kind.owners(id, parent)
+    for owner in owners:
+        if store.revision(*owner) is None:
+            raise _missing(owner[0])
+    if not (is_ours := store.put(collection, id, entries, parent)):
+        confirm(store, collection, id, 0)
+    for owner in owners:
+        if not store.touch(*owner):
+            delete(store, collection, id)
+            raise _missing(owner[0])
+    return is_ours
+
+
+def confirm(
+    store: Store, collection: str, id: str, position: int, even_if_full: bool = False
+) -> bool:
+    """Write an entry again, since its writer may have failed before a replica had it.
+
+    Returns whether there is such an entry.
+    """
+    entries = store.get(collection, id, [position])
+    return entries is not None and store.append(collection, id, position, entries[0], even_if_full)
 
 
 def delete(store: Store, collection: str, id: str, with_children: bool = True) -> bool:
@@ -46,6 +78,10 @@ def delete_unchanged(store: Store, collection: str, id: str, revision: int) -> b
         return False
     _delete_extensions(store, collection, id)
     return True
+
+
+def _missing(collection: str) -> NotFound:
+    return NotFound(f"There is no such {COLLECTIONS[collection].noun}. It may have been deleted.")
 
 
 def _delete_children(store: Store, collection: str, id: str) -> None:

@@ -1,5 +1,6 @@
 """Costs that know which classes are named, against the formula written out plainly."""
 
+import tracemalloc
 from itertools import combinations
 from random import Random
 
@@ -166,3 +167,17 @@ def test_theta_is_the_worth_of_the_mean_right_pair(seed):
     pairs = [formula(stated, label, pair) for pair in combinations(CLASSES, 2) for label in pair]
     expected = max(3 - 4 * np.mean(pairs) / sorted(stated.miss.values())[2], 1)
     assert as_arrays(stated, CLASSES).theta.value == pytest.approx(expected)
+
+
+def test_a_ledger_prices_many_outcomes_under_many_draws_in_little_memory():
+    random = np.random.default_rng(0)
+    masks, labels = random.random((40_000, 30)) < 0.15, random.integers(30, size=40_000)
+    ledger = Ledger(labels, sets := Sets.from_mask(masks), np.ones((1, len(labels))))
+    table = random.random((512, 30, 30), dtype="f") * ~np.eye(30, dtype=bool)
+    draws = Costs(*(np.ones((512, width), "f") for width in (30, 31, 31)), confusion=table)
+    tracemalloc.start()
+    totals = ledger.totals(draws)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 150e6  # Every member of every set at once would take 370 MB.
+    assert totals[7, 0] == pytest.approx(draws[7].of_sets(labels, sets).sum(dtype=float), rel=1e-4)

@@ -8,7 +8,7 @@ For a person who acts on the gravest class listed, the last line is confusion(y,
 an empty set counts as the gravest of all. This module needs only numpy.
 """
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -26,6 +26,8 @@ MAX_EXCESS = 1000.0
 """Stands for any greater excess, such as the infinite one over a model that costs nothing."""
 NO_COST = 1e-15
 CLASSES_NAMED = 10
+BLOCK_CELLS = 1 << 22
+"""The most outcomes × draws that a ledger prices at once."""
 
 
 class Theta(NamedTuple):
@@ -89,6 +91,20 @@ class LabelledSets:
         """The class that is acted on."""
         places = self.reduce(np.maximum, gravity[self.sets.members], len(gravity) - 1)
         return np.asarray(gravity.argsort()[places])
+
+    def least_confusions(self, table: Floats, of_empty: Floats) -> Floats:
+        """(n, ...) Of each set that misses. `table` is by named class, and then by true class.
+
+        It takes one place of every set at a time, which needs far less memory than all at once.
+        """
+        sizes, members = self.sets.sizes, self.sets.members
+        least, starts = of_empty.astype(table.dtype, order="C"), sizes.cumsum() - sizes
+        rows = np.flatnonzero(~self.held)
+        for place in range(sizes[rows].max(initial=0)):
+            rows = rows[sizes[rows] > place]
+            confusions = table[members[starts[rows] + place], self.labels[rows]]
+            least[rows] = np.minimum(confusions, least[rows]) if place else confusions
+        return least
 
     def reduce(self, operation: np.ufunc, values: Any, of_empty: Any) -> Any:
         """(n, ...) Combine, set by set, the values that are given for each of `sets.members`."""
@@ -241,9 +257,7 @@ class Costs:
         labels, sets = rows.labels, rows.sets
         least = self.miss.T[labels].T
         if self.confusion is not None:
-            least = rows.reduce(
-                np.minimum, self.confusion.T[sets.members, labels[rows.owners]], least.T
-            ).T
+            least = rows.least_confusions(self.confusion.T, least.T).T
         elif self.grouping:
             near = rows.lists_own_group(self.grouping.groups)
             least = np.where(near, self.grouping.within_group[..., None] * least, least)
@@ -288,17 +302,24 @@ class Ledger:
 
     def totals(self, costs: Costs) -> Floats:
         """(..., M)"""
-        errors, error_counts, further_groups = self._summary(costs)
-        linear = [(costs.handling, self._sizes), (costs.of_errors(errors), error_counts)]
-        if costs.alarm is not None:
-            linear.append((costs.alarm, self._alarms))
-        if costs.grouping:
-            linear.append((costs.grouping.further_group[..., None], further_groups))
         products = (
             counts.astype(prices.dtype, copy=False) @ prices.T[: counts.shape[1]]
-            for prices, counts in linear
+            for prices, counts in self._terms(costs)
         )
         return np.asarray(sum(products)).T
+
+    def _terms(self, costs: Costs) -> Iterator[tuple[Floats, Floats]]:
+        """For each term of the formula: (..., J) prices, and (M, J) how often each is paid."""
+        errors, counts, further_groups = self._summary(costs)
+        yield costs.handling, self._sizes
+        kinds, step = len(errors.labels), BLOCK_CELLS // costs.miss[..., 0].size
+        for start in range(0, kinds, step):
+            block = errors if kinds <= step else errors.select(np.arange(kinds)[start:][:step])
+            yield costs.of_errors(block), counts[:, start : start + step]
+        if costs.alarm is not None:
+            yield costs.alarm, self._alarms
+        if costs.grouping:
+            yield costs.grouping.further_group[..., None], further_groups
 
     def _summary(self, costs: Costs) -> tuple[LabelledSets, Floats, Floats]:
         """One outcome for each kind of error, each model's count of it, and its further groups."""

@@ -3392,7 +3392,8 @@ components:
           additionalProperties:
             $ref: '#/components/schemas/ModelStatistics'
         resolution:
-          description: The narrowest interval of θ that questions guarantee.
+          description: The narrowest interval of θ that the paper's questions are
+            sure to reach.
           examples:
           - 0.02
           type: number
@@ -3606,7 +3607,7 @@ components:
           - 0.002
           type: number
         cost:
-          description: The mean of an instance, where an ordinary miss is 1.
+          description: The mean cost of a case, where an ordinary miss is 1.
           examples:
           - 0.19
           type: number
@@ -3638,7 +3639,8 @@ components:
           - $ref: '#/components/schemas/ClassMisses'
           - type: 'null'
         differences:
-          description: Up to three classes whose misses part it most from the runner-up.
+          description: Up to three classes on which its misses differ most from the
+            runner-up's.
           type: array
           items:
             $ref: '#/components/schemas/ClassMisses'
@@ -3936,7 +3938,7 @@ components:
           - 0.2
           type: number
         differences:
-          description: Up to three classes whose misses part the two most.
+          description: Up to three classes on which the two differ most in misses.
           type: array
           items:
             $ref: '#/components/schemas/ClassMisses'
@@ -4337,7 +4339,8 @@ components:
         recommendation:
           $ref: '#/components/schemas/Recommendation'
         theta:
-          description: The paper's θ. Of costs, it is what they give a right pair.
+          description: The paper's θ. For costs, it follows from what a right pair
+            costs.
           examples:
           - 1.9
           type: number
@@ -4389,7 +4392,7 @@ components:
           - 0.81
           type: number
         cost:
-          description: The mean of an instance, where an ordinary miss is 1.
+          description: The mean cost of a case, where an ordinary miss is 1.
           examples:
           - 0.19
           type: number
@@ -4581,7 +4584,7 @@ components:
             - untrusted
           - type: 'null'
         apart:
-          description: Whether the interval misses the majority's.
+          description: Whether their interval does not meet the majority's.
           type: boolean
           default: false
         utility:
@@ -5354,7 +5357,7 @@ components:
             - untrusted
           - type: 'null'
         apart:
-          description: Whether the interval misses the majority's.
+          description: Whether their interval does not meet the majority's.
           type: boolean
           default: false
         utility:
@@ -7278,8 +7281,8 @@ components:
       additionalProperties: false
     BestSets:
       title: BestSets
-      description: The sets with the lowest expected cost. They carry no coverage
-        guarantee.
+      description: The sets with the lowest expected cost. Only a rule with floors
+        guarantees coverage.
       type: object
       properties:
         sets:
@@ -7303,7 +7306,8 @@ components:
       type: object
       properties:
         theta:
-          description: The paper's θ. Of costs, it is what they give a right pair.
+          description: The paper's θ. For costs, it follows from what a right pair
+            costs.
           examples:
           - 1.9
           type: number

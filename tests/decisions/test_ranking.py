@@ -92,16 +92,22 @@ def test_choosing_a_model_takes_few_questions_and_loses_little():
         assert regret(least_regret(models, trial.interval)[0], models, trial.theta) <= 0.005
 
 
+def overlap(*intervals):
+    """The overlap, and whether each interval misses the majority's, as a group reports it."""
+    group = compare(intervals)
+    return group, [bool(group.majority and not group.majority.meets(each)) for each in intervals]
+
+
 def test_a_group_that_agrees():
-    group = compare([Interval(1.5, 2), Interval(1.8, 2.2)])
-    assert (group.span, group.agreement, group.apart) == ((1.5, 2.2), (1.8, 2), [False, False])
+    group, apart = overlap(Interval(1.5, 2), Interval(1.8, 2.2))
+    assert (group.span, group.agreement, apart) == ((1.5, 2.2), (1.8, 2), [False, False])
 
 
 def test_one_who_stands_apart():
-    group = compare([Interval(1.5, 2), Interval(2.7, 3), Interval(1.8, 2.2)])
-    assert (group.agreement, group.majority, group.apart) == (None, (1.8, 2), [False, True, False])
+    group, apart = overlap(Interval(1.5, 2), Interval(2.7, 3), Interval(1.8, 2.2))
+    assert (group.agreement, group.majority, apart) == (None, (1.8, 2), [False, True, False])
 
 
 def test_two_equal_camps_have_no_majority():
-    group = compare([Interval(1, 1.2), Interval(2.7, 3)])
-    assert (group.majority, group.apart) == (None, [False, False])
+    group, apart = overlap(Interval(1, 1.2), Interval(2.7, 3))
+    assert (group.majority, apart) == (None, [False, False])

@@ -99,8 +99,12 @@ def test_several_floors_hold_together_and_each_has_its_cost():
     assert right[sample.labels == 0].mean() >= 0.97
     overall, binding, slack = held.floor_costs
     assert (overall.label, binding.label, slack.label, slack.cost) == (None, "0", "1", 0)
-    assert overall.coverage_without < 0.85
-    assert binding.coverage_without < 0.97
+    no_overall, no_class = (
+        covered(Tailored(tuple(names(10)), sample, costs, each).mask, sample.labels)
+        for each in (replace(terms, min_coverage=0), replace(terms, min_class_coverage=None))
+    )
+    assert no_overall.mean() < 0.85
+    assert no_class[sample.labels == 0].mean() < 0.97
     assert 0 < binding.cost <= held.mean_costs(costs) - free.mean_costs(costs)
 
 

@@ -38,7 +38,8 @@ def assert_holds(reply, recorded):
     if isinstance(recorded, dict):
         # The first release worked this out wrongly for a wide interval. It was never stored.
         recorded.pop("too_close_to_call", None)
-        recorded.pop("expected_questions", None)  # An estimate, which is not stored either.
+        for estimate in ("expected_questions", "question_range"):  # Nor are these.
+            recorded.pop(estimate, None)
         for worded_when_read in ("trade", "result", "in_words"):
             recorded.pop(worded_when_read, None)
         if advice := recorded.get("recommendation"):

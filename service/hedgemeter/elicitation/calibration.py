@@ -25,7 +25,7 @@ FOLDS = 5
 FEW_ROWS = 100
 """With fewer, only a temperature is fitted."""
 ROWS_PER_CLASS = 20
-"""With fewer, it is the biases that must prove themselves against a temperature alone."""
+"""With fewer, a temperature alone is chosen unless the biases are clearly better."""
 MOST_MATRIX_CLASSES = 12
 MOST_COUPLED = 200
 """With more coefficients, Newton's method uses only the diagonal of their curvature."""
@@ -35,7 +35,7 @@ LEAST_FLOAT32 = 1e-45
 SCALE_SD, BIAS_SD, MATRIX_SD = 2.0, 2.0, 0.3
 """Of the normal priors on 1 / temperature, on a bias, and on a standardised entry of the matrix."""
 SIMPLEST_MARGIN, WIDEST_MARGIN = 1.0, 2.0
-"""By how many standard errors each must beat the class biases in cross-validation."""
+"""By how many standard errors the simplest and the widest family must win in cross-validation."""
 MOST_STEPS = 30
 SEARCHED_CELLS = 400_000
 
@@ -122,11 +122,11 @@ class _Fit:
 
     @cached_property
     def moments(self) -> tuple[Floats, Floats, Floats]:
-        """Under a row's probabilities: its logs' mean and variance, and each class's pull on it."""
+        """For each row: the mean and variance of its logs, and their covariance with each class."""
         means = np.einsum("kn,kn->n", self.probabilities, self.logs)
-        pulls = self.logs - means
-        pulls *= self.probabilities
-        return means, np.einsum("kn,kn->n", pulls, self.logs).clip(0), pulls
+        covariances = self.logs - means
+        covariances *= self.probabilities
+        return means, np.einsum("kn,kn->n", covariances, self.logs).clip(0), covariances
 
 
 class _Family:
@@ -149,7 +149,7 @@ class _Family:
         return _Family(self.logs, self.labels, self.smallest, features)
 
     def like(self, narrower: Calibration) -> _Fit:
-        """The point that does what a calibration without a matrix does."""
+        """The point of this family that equals a calibration from a narrower one."""
         coefficients = np.zeros((len(self.logs), len(self.features)))
         coefficients[:, 0] = narrower.biases
         return self.at(np.append(1 / narrower.temperature, coefficients))
@@ -210,7 +210,7 @@ class _Family:
     def _derivatives(self, fit: _Fit, weights: Floats) -> tuple[Floats, Floats]:
         """The objective's gradient, and its Hessian or the diagonal of that."""
         chances, logs, size = fit.probabilities, self.logs, len(fit.parameters)
-        (means, variances, pulls), weighted = fit.moments, (self.features * weights).T
+        (means, variances, covariances), weighted = fit.moments, (self.features * weights).T
         observed = [np.bincount(self.labels, each, len(logs)) for each in weighted.T]
         by_class = chances @ weighted - np.reshape(observed, (-1, len(logs))).T
         gradient = np.append((means - logs.take(self._at_labels)) @ weights, by_class)
@@ -220,7 +220,7 @@ class _Family:
             of_biases = chances @ weights - np.square(chances) @ weights
             return gradient, np.append(of_scale, of_biases) + self._precisions
         hessian = np.zeros((size, size))
-        hessian[0] = hessian[:, 0] = np.append(of_scale, pulls @ weighted)
+        hessian[0] = hessian[:, 0] = np.append(of_scale, covariances @ weighted)
         if width := len(self.features):
             rooted = self.features * np.sqrt(weights)
             products = (chances[:, None] * rooted).reshape(size - 1, -1)
@@ -294,7 +294,8 @@ def _best_smallest(
     """The smallest probability that suits the classifier, and a family's parameters with it.
 
     A forest's zero means "under a vote in a hundred", while naive Bayes can mean something by
-    1e-20. The search goes up from the usual value for a clear gain, and down for a slight one.
+    1e-20. From the usual value, the search tries higher ones while the fit improves clearly. If
+    none does, it tries lower ones while the fit improves a little.
     """
     rows = slice(SEARCHED_CELLS // len(logs))
     logs, weights, lowest = logs[:, rows], weights[rows], np.exp(logs.min())

@@ -58,7 +58,7 @@ def cost_table(costs: Costs, masks: Bools) -> Floats:
     return flat.astype(costs.miss.dtype).reshape(*flat.shape[:-1], classes, count)
 
 
-def _search_for(draws: Costs, sizes: range, has_rewards: bool) -> "_Search":
+def _search_for(draws: Costs, sizes: range, has_rewards: bool) -> "_SetSearch":
     classes = draws.miss.shape[-1]
     if not draws.names_matter and not has_rewards and classes > FEW_CLASSES / 2:
         return _BySize(draws, sizes)
@@ -69,8 +69,8 @@ def _search_for(draws: Costs, sizes: range, has_rewards: bool) -> "_Search":
     return _ByGroups(draws, sizes, draws.grouping) if draws.grouping else _ByRanking(draws, sizes)
 
 
-class _Search:
-    """A way to find the sets of these sizes for D draws. Each gives what the module describes."""
+class _SetSearch:
+    """A way to find the sets of these sizes for D draws. All ways give the same sets."""
 
     def __init__(self, draws: Costs, sizes: range) -> None:
         self.draws, self.sizes = draws, sizes
@@ -86,7 +86,8 @@ class _Search:
     def _totals(self, probabilities: Floats) -> tuple[Floats, Floats]:
         """Each row's total probability, (n, 1), and its expected miss, (D, n, 1).
 
-        Rounding may have moved a total from 1, so all that is paid anyway is weighed by it.
+        Rounding may have moved a total from 1. So a cost that is paid whatever the true class, such
+        as handling, is multiplied by the total.
         """
         totals = np.einsum("nk->n", probabilities)
         return totals[:, None], (self.draws.miss @ probabilities.T)[..., None]
@@ -103,7 +104,7 @@ class _Search:
         return fees
 
     def _cheapest_sizes(self, probabilities: Floats, savings: Floats, fees: Floats) -> Floats:
-        """(D, n, 1) From what each class saves as a list grows, and the fees paid by then."""
+        """(D, n, 1) The best size for a list, from each step's saving and the fees paid so far."""
         totals, at_stake = self._totals(probabilities)
         handling, harm = (
             part[:, None, : self.sizes.stop] for part in (self.draws.handling, self.draws.harm)
@@ -119,7 +120,9 @@ class _Search:
         return np.where(empty <= np.take_along_axis(expected, sizes, -1), 0, sizes + 1)
 
 
-class _EverySet(_Search):
+class _EverySet(_SetSearch):
+    """With few classes, every set is priced."""
+
     def __init__(self, draws: Costs, sizes: range) -> None:
         super().__init__(draws, sizes)
         classes = range(self.width)
@@ -138,7 +141,7 @@ class _EverySet(_Search):
         return np.asarray(self._sets.take(expected.argmin(axis=-1), axis=0))
 
 
-class _BySize(_Search):
+class _BySize(_SetSearch):
     """If names do not matter, the best set of each size holds the classes with most at stake."""
 
     def __call__(self, probabilities: Floats, rewards: Floats | None) -> Bools:
@@ -157,7 +160,7 @@ class _BySize(_Search):
         return masks
 
 
-class _ByRanking(_Search):
+class _ByRanking(_SetSearch):
     """Without a table of confusions, the order in which a list grows is found by one sort."""
 
     def __call__(self, probabilities: Floats, rewards: Floats | None) -> Bools:
@@ -178,7 +181,10 @@ class _ByRanking(_Search):
 
 
 class _ByGroups(_ByRanking):
-    """The best class of a group comes first. It pays the group's entry, and eases its misses."""
+    """With groups, the first class that is listed from a group differs from the others.
+
+    It costs `further_group`, and it cuts the misses of its whole group to `within_group`.
+    """
 
     def __init__(self, draws: Costs, sizes: range, grouping: Grouping) -> None:
         super().__init__(draws, sizes)
@@ -205,7 +211,7 @@ class _ByGroups(_ByRanking):
         return savings, fees, turns
 
 
-class _BySteps(_Search):
+class _BySteps(_SetSearch):
     """With a table of confusions, each step weighs every class that could be added."""
 
     def __call__(self, probabilities: Floats, rewards: Floats | None) -> Bools:
@@ -223,10 +229,10 @@ class _BySteps(_Search):
         least = probabilities @ cost_table(costs, best[:1])[:, 0]
         least += np.inf if self.sizes.start else 0
         of_singles = probabilities @ table
-        # No longer list can cost less than its handling, what it has paid, and this.
-        hopes = np.einsum("nk->n", np.minimum(fees, 0))
+        # A longer list costs at least its handling, the fees paid so far, and this bound.
+        bound = np.einsum("nk->n", np.minimum(fees, 0))
         if gravity is not None:
-            hopes += of_singles.min(axis=1)
+            bound += of_singles.min(axis=1)
 
         rows, listed, paid = np.arange(count), best.copy(), np.zeros(count)
         errors: Floats = of_singles
@@ -242,7 +248,7 @@ class _BySteps(_Search):
             best[rows[better]], least[rows[better]] = listed[better], expected[better]
 
             lightest = costs.handling[size + 1 : self.sizes.stop].min(initial=np.inf)
-            going = np.flatnonzero(totals[rows] * lightest + paid + hopes[rows] < least[rows])
+            going = np.flatnonzero(totals[rows] * lightest + paid + bound[rows] < least[rows])
             if not len(going):
                 break
             rows, listed, paid, added = rows[going], listed[going], paid[going], added[going]
@@ -262,9 +268,9 @@ class _BySteps(_Search):
 
 
 def _errors_after_adding(probabilities: Floats, confusions: Floats, table: Floats) -> Floats:
-    """(n, K) The expected confusion once each class is added, from that of each true class now."""
+    """(n, K) The expected confusion with each class added. `confusions` are each row's so far."""
     stakes = probabilities * confusions
-    # Most rows of a typed table are level, and then only the true class itself lessens the cost.
+    # In most rows of a typed table every wrong class costs the same, so only the true one helps.
     uneven = np.flatnonzero(np.count_nonzero(table < table.max(axis=1, keepdims=True), axis=1) > 1)
     stakes[:, uneven] = 0
     errors = (np.einsum("nk->n", stakes) - stakes.T).copy()

@@ -182,7 +182,10 @@ class Costs:
         return self._with(lambda amount: (amount.T * factors).T, np.asarray, np.asarray)
 
     def pooled(self, weights: Floats) -> "Costs":
-        """The weighted mean of draws. It acts on the gravest class if most of them do."""
+        """The weighted mean of draws. It acts on the gravest class if most of them do.
+
+        A share of a miss, such as a harm, is also weighted by how much the draw's misses cost.
+        """
         stakes = weights * self.miss.mean(axis=-1) + NO_COST
         return self._with(
             lambda amount: np.tensordot(weights / weights.sum(), amount, 1),
@@ -253,7 +256,7 @@ class Costs:
         return np.asarray(costs)
 
     def of_errors(self, rows: LabelledSets) -> Floats:
-        """(..., n) The last line of the formula."""
+        """(..., n) What each set's mistake costs: the last line of this module's formula."""
         labels, sets = rows.labels, rows.sets
         least = self.miss.T[labels].T
         if self.confusion is not None:
@@ -322,7 +325,11 @@ class Ledger:
             yield costs.grouping.further_group[..., None], further_groups
 
     def _summary(self, costs: Costs) -> tuple[LabelledSets, Floats, Floats]:
-        """One outcome for each kind of error, each model's count of it, and its further groups."""
+        """Merge the outcomes whose mistakes cost the same under costs of this shape.
+
+        Gives one outcome of each kind, (M, kinds) each model's count of those, and (M, 1) its count
+        of further groups.
+        """
         grouping, triage, rows = costs.grouping, costs.triage, self._rows
         has_table = costs.confusion is not None
         key = grouping and grouping.groups.tobytes(), triage and triage.gravity.tobytes(), has_table

@@ -19,10 +19,10 @@ from hedgemeter.elicitation.rule import Rewards, Rule
 from hedgemeter.errors import InvalidInput
 
 LEAST_SLOPE, MOST_SLOPE = 1e-9, 1e5
-"""As multiples of what the dearest set could cost. Past the most, a class is always listed."""
+"""In units of the dearest set's cost. A class that needs a greater slope is always listed."""
 BISECTIONS = 16
 MARGIN = 1.001
-"""On a slope, so that a row exactly at it is covered in any precision."""
+"""A slope is multiplied by this, so that rounding cannot uncover the row that set it."""
 MOST_ROUNDS = 50
 """Under a limit on size, two classes can outbid each other for twenty rounds before both hold."""
 SPARE_ERRORS = 0.25
@@ -58,7 +58,7 @@ def slopes_for(
 ) -> Slopes:
     """The least slopes with which a rule, which has no rewards yet, holds the floors.
 
-    `weights` are the sample's before any change of prevalence, which serve within a class.
+    `weights` are the sample's before any change of prevalence. A class's floor uses those.
     Raises `InvalidInput` if the limit on a set's size puts a floor out of reach.
     """
     slopes = Slopes(0.0, np.zeros(len(rule.classes)))
@@ -123,13 +123,13 @@ def _scores(
 
 
 def _quantile(scores: Floats, weights: Floats, floor: float) -> float:
-    """The conformal quantile: the next row counts as a heaviest one that is not covered."""
+    """The weighted conformal quantile. A new row counts as missed, with the greatest weight."""
     order = scores.argsort()
     total, covered = weights.sum() + weights.max(), weights[order].cumsum()
     spare = SPARE_ERRORS * np.sqrt(floor * (1 - floor) * np.square(weights).sum())
     needed = floor * total * (1 - 1e-12)
     least, ample = covered.searchsorted([needed, needed + spare])
-    # The spare rows are never a reason to list a class always.
+    # Coverage to spare is given up if only listing the class always would provide it.
     place = max(least, min(ample, np.isfinite(scores).sum() - 1))
     return float(np.append(scores[order], np.inf)[place])
 

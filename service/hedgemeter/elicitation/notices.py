@@ -16,7 +16,8 @@ MANY_EMPTY = 0.2
 SHORTFALL, SHORTFALL_ERRORS = 0.02, 4.5
 """Coverage is far under its level if it is short by this much, and by so many standard errors.
 
-Those count only the test rows, and a calibration set of the same size adds as much noise again.
+The bar is high because a standard error counts only the noise of the test rows. A calibration set
+of the same size adds as much again.
 """
 NO_PAIRS = "It is the worth of a right pair, and no two models set pairs against misses."
 REMEDY = f"{MORE_DATA}, or {USE_SCENARIO}."
@@ -53,7 +54,7 @@ def question_notices(dataset: Dataset) -> list[Notice]:
 
 
 def _weighs_pairs(dataset: Dataset) -> bool:
-    """Whether some model gives a right pair for another's right class, and is right for a miss."""
+    """Whether some model hedges where another is right, and is also right where that one misses."""
     return any(
         (
             (tier.stock[:, kind(1, 2)] > 0) & tier.stock[:, [kind(0, 1), kind(0, 2)]].any(axis=1)

@@ -25,7 +25,7 @@ from hedgemeter.errors import InvalidInput
 VERSION = 1
 BLOCK_CELLS = 1 << 18
 LARGEST = 1e100
-"""Of any number in a file, so that sums of products stay finite."""
+"""No number in a file may be greater, so that sums of products stay finite."""
 AS_IT_CAME = "Use the rule as Hedgemeter gave it."
 
 
@@ -134,9 +134,8 @@ class Rule:
                 "rule.version",
             )
         classes = whole.of_type("classes", list)
-        if not all(isinstance(name, str) for name in classes) or not 0 < len(set(classes)) == len(
-            classes
-        ):
+        names = {name for name in classes if isinstance(name, str)}
+        if not 0 < len(names) == len(classes):
             raise whole.fault("classes", "must name each class once, as text")
         count, rewards = len(classes), whole.part("rewards")
         longest = whole.of_type("max_set_size", int, optional=True)

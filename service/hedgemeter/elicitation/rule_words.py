@@ -13,7 +13,7 @@ _LOW = np.array([0, *_TINY, *(each for each in _SMALL if each < 0.5)])
 OWN = np.concatenate([_LOW, [0.5], 1 - _LOW[::-1]])
 """A class's probability, from 0 to 1 in round numbers."""
 REST = OWN[::-1]
-"""1 less that, where rounding has not lost it."""
+"""1 less each of those. Subtracting would round the tiniest to 0."""
 _UNEVEN = np.array([0, 1e-12, 1e-6, 1e-3, 0.01, *np.arange(0.025, 0.5, 0.025)])
 SPLITS = np.concatenate([_UNEVEN, [0.5], 1 - _UNEVEN[::-1]])
 """With three classes, the share of the rest that the second has."""

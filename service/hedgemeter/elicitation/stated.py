@@ -138,6 +138,21 @@ def shares(
     return np.asarray(values / values.sum())
 
 
+def class_floors(
+    floors: Mapping[str, float], classes: Sequence[str], class_counts: Ints
+) -> dict[int, float]:
+    """Each floor on a class's coverage, by the index of the class, which must have rows."""
+    labels = class_indices(floors, classes, "min_class_coverage")
+    for label in labels:
+        if not class_counts[label]:
+            raise InvalidInput(
+                f"No instance is of the class {classes[label]!r}, so its coverage is unknown. "
+                "Leave it out, or upload a test set that has some.",
+                "min_class_coverage",
+            )
+    return dict(zip(labels, floors.values(), strict=True))
+
+
 def distinct_classes(names: Sequence[str], classes: Sequence[str], field: str) -> list[int]:
     """The index of each named class. Raises `InvalidInput` if one is unknown or repeated."""
     if repeated := [name for name, count in Counter(names).items() if count > 1]:

@@ -8,14 +8,14 @@ import msgspec
 import numpy as np
 
 from hedgemeter.elicitation import stated
-from hedgemeter.elicitation.costs import Costs, class_indices, excess
+from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.predictions import Bools, Floats, Sets
 from hedgemeter.elicitation.data.sample import Sample
 from hedgemeter.elicitation.floors import Slopes, slopes_for
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.rule import Rule
-from hedgemeter.errors import Conflict, InvalidInput
+from hedgemeter.errors import Conflict
 
 TEST_ROWS, TEST_CELLS, FEWEST_TEST_ROWS = 8, 600, 2
 NO_PROBABILITIES = (
@@ -24,16 +24,12 @@ NO_PROBABILITIES = (
 )
 
 
-class FloorEffect(NamedTuple):
-    """What a floor on coverage does to the rule. The overall one has no label."""
+class FloorPrice(NamedTuple):
+    """What a floor on coverage adds to the rule's mean cost, beside the other floors."""
 
     label: str | None
-    floor: float
-    coverage_without: float
+    """None for the overall floor."""
     cost: float
-    """What it adds to the mean cost, beside the other floors."""
-    excess: float
-    """That, as a share of the mean cost without it."""
 
 
 def tailor(dataset: Dataset, costs: Costs, terms: Options) -> "Tailored":
@@ -50,11 +46,13 @@ class Tailored:
     """A rule with its sets on the sample. Each row has the calibration that did not see it."""
 
     def __init__(self, classes: tuple[str, ...], sample: Sample, costs: Costs, terms: Options):
-        self._terms, self._own_weights = terms, sample.weights
+        self._terms = terms
         self.sample = sample.at(stated.shares(terms.prevalence, classes, sample.class_counts))
         limits = terms.max_set_size, terms.allow_empty
         self._unfloored = Rule(classes, self.sample.calibration, _as_filed(costs), *limits)
-        self._floors = _class_floors(terms, classes, sample)
+        counts = np.bincount(sample.labels, minlength=len(classes))
+        by_class = stated.class_floors(terms.min_class_coverage or {}, classes, counts)
+        self._floors = {label: floor for label, floor in by_class.items() if floor}
         self._slopes = Slopes(0, np.zeros(len(classes)))
         if terms.min_coverage or self._floors:
             floors = terms.min_coverage, self._floors
@@ -79,25 +77,21 @@ class Tailored:
         return replace(rule, test_rows=self._test_rows(), fitted_with=self._arguments())
 
     @cached_property
-    def floor_costs(self) -> list[FloorEffect]:
+    def floor_costs(self) -> list[FloorPrice]:
         """For the overall floor, if there is one, and then for each class's."""
-        overall = [(None, self._terms.min_coverage)] if self._terms.min_coverage else []
-        return [self._floor_cost(*each) for each in [*overall, *self._floors.items()]]
+        names = self._unfloored.classes
+        overall = [FloorPrice(None, self._price_of(None))] if self._terms.min_coverage else []
+        return overall + [FloorPrice(names[label], self._price_of(label)) for label in self._floors]
 
-    def _floor_cost(self, label: int | None, floor: float) -> FloorEffect:
+    def _price_of(self, label: int | None) -> float:
+        """How much less the rule would cost without one class's floor, or the overall one."""
         sample, costs, slopes = self.sample, self._unfloored.costs, self._slopes
         binds = slopes.overall if label is None else slopes.by_class[label] > slopes.overall
-        mask = self._mask_with(slopes.without(label)) if binds else self.mask
-        weights = sample.weights if label is None else self._own_weights * (sample.labels == label)
-        coverage = np.average(mask[np.arange(len(mask)), sample.labels], weights=weights)
-        held = without = float(self.mean_costs(costs))
-        if binds:
-            without = min(
-                float(sample.mean(costs.of_sets(sample.labels, Sets.from_mask(mask)))), held
-            )
-        name = None if label is None else self._unfloored.classes[label]
-        more = float(excess(np.array([held, without]))[0])
-        return FloorEffect(name, floor, float(coverage), held - without, more)
+        if not binds:
+            return 0.0
+        without = Sets.from_mask(self._mask_with(slopes.without(label)))
+        saving = self.mean_costs(costs) - sample.mean(costs.of_sets(sample.labels, without))
+        return max(float(saving), 0)
 
     def _rule_with(self, slopes: Slopes) -> Rule:
         return replace(self._unfloored, rewards=slopes.rewards(self._unfloored))
@@ -133,15 +127,3 @@ def _as_filed(costs: Costs) -> Costs:
         within_group = np.asarray(grouping.within_group.clip(max=1), dtype=float)
         grouping = grouping._replace(within_group=within_group)
     return replace(costs, harm=costs.harm.astype(float), grouping=grouping, triage=triage)
-
-
-def _class_floors(terms: Options, classes: tuple[str, ...], sample: Sample) -> dict[int, float]:
-    field, floors = "min_class_coverage", terms.min_class_coverage or {}
-    by_label = dict(zip(class_indices(floors, classes, field), floors.values(), strict=True))
-    for label in set(by_label).difference(sample.labels.tolist() if by_label else ()):
-        raise InvalidInput(
-            f"No instance is of the class {classes[label]!r}, so its coverage is unknown. "
-            "Leave it out, or upload a test set that has some.",
-            field,
-        )
-    return {label: floor for label, floor in by_label.items() if floor}

@@ -66,7 +66,8 @@ class Dataset(Struct):
         dict[str, ModelStatistics], about("Made from probabilities, and not candidates.")
     ]
     resolution: Annotated[
-        float, about("The narrowest interval of θ that questions guarantee.", 0.02)
+        float,
+        about("The narrowest interval of θ that the paper's questions are sure to reach.", 0.02),
     ]
     ranking: Annotated[list[BestRange], about("Which candidate is best where, from θ = 1 to 3.")]
     warnings: Annotated[list[Notice], about("What is probably a mistake, or limits sessions.")]
@@ -112,12 +113,12 @@ class ModelCost(ModelStatistics):
     """A model's figures, with what it costs."""
 
     utility: Annotated[float, about("1 less the cost.", 0.81)]
-    cost: Annotated[float, about("The mean of an instance, where an ordinary miss is 1.", 0.19)]
+    cost: Annotated[float, about("The mean cost of a case, where an ordinary miss is 1.", 0.19)]
     excess: Excess
 
 
 ThetaOfCosts = Annotated[
-    float, about("The paper's θ. Of costs, it is what they give a right pair.", 1.9)
+    float, about("The paper's θ. For costs, it follows from what a right pair costs.", 1.9)
 ]
 ThetaClipped = Annotated[bool, about("Whether a pair costs so much that θ would be under 1.")]
 
@@ -167,6 +168,6 @@ class Scores(Struct):
 
 
 class BestSets(Struct):
-    """The sets with the lowest expected cost. They carry no coverage guarantee."""
+    """The sets with the lowest expected cost. Only a rule with floors guarantees coverage."""
 
     sets: Annotated[Raw, Meta(extra_json_schema=SETS_SCHEMA)]

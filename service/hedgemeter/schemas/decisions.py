@@ -108,7 +108,7 @@ class Gain(Struct):
     fewer_hedged: Annotated[float, about("Sets of several classes, in 1,000 cases.", -40)]
     saving: Annotated[float, about("The share of the other's cost that the rule saves.", 0.2)]
     differences: Annotated[
-        list[ClassMisses], about("Up to three classes whose misses part the two most.")
+        list[ClassMisses], about("Up to three classes on which the two differ most in misses.")
     ]
 
 
@@ -139,7 +139,7 @@ class Recommendation(Struct):
             0.002,
         ),
     ]
-    cost: Annotated[float, about("The mean of an instance, where an ordinary miss is 1.", 0.19)]
+    cost: Annotated[float, about("The mean cost of a case, where an ordinary miss is 1.", 0.19)]
     utility: Annotated[float, about("1 less the cost.", 0.81)]
     too_close_to_call: Annotated[bool, about("Whether sampling noise could explain some lead.")]
     rivals: Annotated[list[Rival], about("The other candidates, the runner-up first.")]
@@ -154,7 +154,7 @@ class Recommendation(Struct):
     ]
     differences: Annotated[
         list[ClassMisses],
-        about("Up to three classes whose misses part it most from the runner-up."),
+        about("Up to three classes on which its misses differ most from the runner-up's."),
     ]
     doubts: Annotated[list[Doubt], about("Why it is not settled.")] = field(default_factory=list)
     compromise: Annotated[

@@ -37,7 +37,7 @@ class Member(Struct, gc=False):
             "later session. `left_out`: by a study's owner."
         ),
     ]
-    apart: Annotated[bool, about("Whether the interval misses the majority's.")] = False
+    apart: Annotated[bool, about("Whether their interval does not meet the majority's.")] = False
     utility: Literal["flexible", "paper"] = "paper"
     excess: Annotated[
         float | None,

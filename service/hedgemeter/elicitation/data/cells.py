@@ -13,7 +13,7 @@ from hedgemeter.elicitation.data.outputs import Outcomes
 from hedgemeter.elicitation.data.predictions import Bools, Floats, Ints
 
 BITS = 16
-"""Of a size or a class, within a cell's key."""
+"""How many bits a size or a class takes in a cell's key."""
 
 
 class Counts(NamedTuple):

@@ -1,4 +1,4 @@
-"""What is kept of a test set: statistics of every row, and a bounded pool of examples."""
+"""What is kept of a test set: counts of every row, a sample of whole rows, and some examples."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from hedgemeter.elicitation.data.named import Named, NamedCounter
 from hedgemeter.elicitation.data.outputs import Outputs, unlike
 from hedgemeter.elicitation.data.patterns import Patterns
 from hedgemeter.elicitation.data.predictions import Chunk, Floats, Ints, Sets
-from hedgemeter.elicitation.data.sample import Rows, Sample, standard_error
+from hedgemeter.elicitation.data.sample import Sample, WeightedRows, standard_error
 from hedgemeter.elicitation.paper.kinds import KINDS
 from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas.datasets import Notice
@@ -70,26 +70,30 @@ class Statistics:
 
     def candidates(self, names: Sequence[str] | None = None) -> tuple[Model, ...]:
         """The models to choose from. Derived ones compete only when no other was uploaded."""
-        eligible = tuple(model for model in self.models if not model.derived) or self.models
-        if names is None:
-            return eligible
-        known = [model.name for model in eligible]
-        for name in names:
-            if name not in known:
-                raise InvalidInput(
-                    f"There is no candidate model {name!r}. Choose from: {', '.join(known)}.",
-                    "models",
-                )
-        return tuple(model for model in eligible if model.name in names)
+        uploaded = [model for model in self.models if not model.derived]
+        return named_among(uploaded or self.models, names)
+
+
+def named_among(
+    models: Sequence[Model], names: Sequence[str] | None, also: Sequence[str] = ()
+) -> tuple[Model, ...]:
+    """The models that are named, or all. A name must be one of theirs, or in `also`."""
+    known = [*(model.name for model in models), *also]
+    for name in names or ():
+        if name not in known:
+            raise InvalidInput(
+                f"There is no candidate model {name!r}. Choose from: {', '.join(known)}.", "models"
+            )
+    return tuple(model for model in models if names is None or model.name in names)
 
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """Which examples there are of each kind, for P pairs of models."""
+    """The examples for the paper's questions, by pair of models (P) and by kind."""
 
     pairs: tuple[tuple[int, int], ...]
     counts: Ints
-    """(P, KINDS, 2) How many examples are clear, and how many are right but not nested."""
+    """(P, KINDS, 2) How many are clear, and how many have two right sets that are not nested."""
     positions: Ints
     """(counts.sum(),) The examples, in the order of `counts`."""
 
@@ -117,14 +121,14 @@ class Dataset:
     statistics: Statistics
     pool: Pool
     cells: Cells | None = None
-    """None for a data set of stored format 1, as is all that follows."""
+    """In stored format 1, this and the fields below are None."""
     patterns: Patterns | None = None
     example_labels: Ints | None = None
     """The true class of each example."""
-    rows: Rows | None = None
+    rows: WeightedRows | None = None
     """None before stored format 3."""
     counted: Named | None = None
-    """The named outcomes of every row. None also if there were too many."""
+    """The outcomes of every row. None before stored format 3, or if there were too many."""
 
     def require_cells(self, field: str) -> Cells:
         """The cells. Raises `InvalidInput`, for the field that needs them, if there are none."""
@@ -206,7 +210,8 @@ class Dataset:
 
         if costs.names_matter:
             self.require_names()
-        # Patterns say more than the sampled rows do, but lack names and the class of a right row.
+        # Patterns cover more rows than the sample does. But they do not say which classes a set
+        # names, nor the class of a row that no model misses, which prevalence needs.
         rows, derived = self.rows, any(self.statistics.models[model].derived for model in every)
         if not rows or derived or not (costs.names_matter or prevalence is not None):
             assert self.patterns

@@ -22,7 +22,7 @@ from hedgemeter.errors import TooLarge
 
 CLASS_QUOTA = 20
 FEWEST_BY_CLASS, MOST_BY_CLASS = 200, 3000
-"""Of all classes together. Few classes each get more than the quota, and very many get less."""
+"""Examples of all classes together. So with few classes each gets more than the quota."""
 SMALLEST_PAIR_QUOTA = 5
 MAX_DISPLAY_BYTES = 128 * 2**20
 NOT_SHOWN = -1

@@ -94,7 +94,7 @@ class PairSampler:
         groups, priorities = self._keys >> PRIORITY_BITS, self.priorities
         ranks = ranks_in_groups(groups)
         pairs, kinds = np.divmod(groups // 2, KINDS)
-        # Only clear examples close a kind: once there are enough, the others are not needed.
+        # A kind is full once it has enough clear examples. Then the unclear ones are not needed.
         last = (ranks == self.quota - 1) & (groups % 2 == 0)
         self._cutoffs[pairs[last], kinds[last]] = priorities[last]
         self._keys = self._keys[(ranks < self.quota) & (priorities <= self._cutoffs[pairs, kinds])]

@@ -16,7 +16,7 @@ from hedgemeter.elicitation.data.predictions import Floats, Ints
 
 MOST_PATTERNS = 5000
 SHARE_WITHOUT_MISS = 0.2
-"""Of a sample, for the rows on which every model is right."""
+"""The share of a sample that goes to the rows on which every model is right."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,10 @@ class Patterns:
         return costs.of(outcomes.labels, outcomes.sizes[chosen], outcomes.held[chosen])
 
     def ratios(self, of_classes: Floats, class_counts: Ints) -> Floats:
-        """(P,) The ratio of each pattern's class. Without a miss it has none, and gets the RMS."""
+        """(P,) The weight of each pattern's class, from the (K,) weights of the classes.
+
+        A pattern without a miss has no class, so it gets the root mean square of the weights.
+        """
         typical = np.sqrt(np.average(np.square(of_classes), weights=class_counts))
         return np.where(self.outcomes.held.all(axis=0), typical, of_classes[self.outcomes.labels])
 

@@ -25,12 +25,13 @@ KEPT_ROWS, KEPT_CELLS = 5000, 100_000
 FITTED_ROWS, FITTED_CELLS = 10_000, 400_000
 """The same for the larger sample on which the calibration is fitted."""
 UNSTORED_ROWS, UNSTORED_CELLS = 100_000, 10_000_000
+"""The same for `fit_rule`, whose sample is not stored."""
 MOST_MEMBERS = 2_000_000
 """The most classes that the sample's sets may name between them."""
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class WeightedRows:
     """n rows that, with their weights, stand for the whole test set."""
 
     labels: Ints
@@ -58,7 +59,7 @@ class Rows:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample(Rows):
+class Sample(WeightedRows):
     """Rows with a classifier's probabilities, and the calibration of those."""
 
     raw: Floats
@@ -83,7 +84,7 @@ class Sample(Rows):
     def doubt(self) -> float:
         """The excess that a rule is expected to have because its calibration saw so few rows.
 
-        It is over a rule from `FEWEST_ROWS`, and is a rough fit to measurements on public data.
+        The yardstick is a rule from `FEWEST_ROWS` rows. The formula is a rough fit to public data.
         """
         return max(float(self.class_counts.sum() ** -0.5 - FEWEST_ROWS**-0.5), 0)
 
@@ -115,7 +116,7 @@ def sample_of(classes: Sequence[str], labels: Ints, probabilities: Floats) -> Sa
 
 
 def standard_error(values: Floats, weights: Floats, seen: Floats | None = None) -> Floats:
-    """(...) Of the weighted mean of (..., n) values, each of which was seen once or so often."""
+    """(...) Of the weighted mean of (..., n) values. `seen` counts the rows that had each value."""
     seen = np.ones(len(weights)) if seen is None else seen
     total, rows = weights.sum(), seen.sum()
     deviations = values - (values @ weights / total)[..., None]
@@ -125,7 +126,7 @@ def standard_error(values: Floats, weights: Floats, seen: Floats | None = None) 
 
 @dataclass(frozen=True, eq=False)
 class _Arrivals:
-    """Rows that were wanted when they came."""
+    """Rows that entered the reservoir. Later rows may since have displaced them."""
 
     priorities: Ints
     strata: Ints
@@ -185,7 +186,7 @@ class RowSampler:
         if sum(len(part.strata) for part in self._parts) > 2 * len(self._reservoir.priorities):
             self._parts = [self._still_wanted()]
 
-    def finish(self, class_order: Ints) -> Rows:
+    def finish(self, class_order: Ints) -> WeightedRows:
         """The sample, calibrated if it has probabilities. `class_order` gives the final classes."""
         part = self._still_wanted()
         labels = class_order[part.strata // 2].astype(np.int16)
@@ -196,7 +197,7 @@ class RowSampler:
         sets = tuple(each.select(kept).relabelled(class_order) for each in part.sets)
         rows = labels[kept], self._weights(part.strata[kept]), sets
         if part.probabilities is None:
-            return Rows(*rows)
+            return WeightedRows(*rows)
 
         columns = class_order.argsort()
         raw = part.probabilities.take(columns, axis=1)

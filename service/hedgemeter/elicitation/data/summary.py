@@ -17,7 +17,7 @@ from hedgemeter.elicitation.data.patterns import PatternCounter
 from hedgemeter.elicitation.data.predictions import Chunk, Description, Floats, Ints, Sets
 from hedgemeter.elicitation.data.priorities import priorities_of
 from hedgemeter.elicitation.data.probabilities import stacked
-from hedgemeter.elicitation.data.sample import Rows, RowSampler
+from hedgemeter.elicitation.data.sample import RowSampler, WeightedRows
 from hedgemeter.elicitation.data.statistics import Totals
 
 COUNTED_ROWS = 1 << 16
@@ -25,7 +25,7 @@ COUNTED_ROWS = 1 << 16
 ENOUGH_ROWS = 8000
 MOST_PARTS = 16
 WIDE_ROWS = 300
-"""A chunk with so few rows was cut short by their size, and must not be held for long."""
+"""A chunk with so few rows has large ones, so it is not held in memory to wait for others."""
 
 
 class Source(Protocol):
@@ -38,7 +38,7 @@ class Source(Protocol):
 
 
 def summarise(source: Source, with_examples: bool = True) -> tuple[Dataset, list[Example]]:
-    """A test set's `Dataset` and examples. Without those, it has only counts, by size and class."""
+    """A test set's `Dataset` and examples. Without examples, it has only counts and no sample."""
     chunks = _merged(source)
     chunk = next(chunks)
     uploaded, names = len(chunk.predictions), [*chunk.predictions, *derived_names(chunk)]
@@ -81,7 +81,7 @@ def of_sets(classes: Sequence[str], labels: Ints, predictions: Mapping[str, Sets
     sizes = np.array([each.sizes for each in sets], dtype=np.int16)
     held = np.array([each.hold(labels) for each in sets])
     dataset = tabulate(list(predictions), classes, Outcomes(labels.astype(np.int16), sizes, held))
-    return replace(dataset, rows=Rows(labels, np.ones(len(labels)), sets))
+    return replace(dataset, rows=WeightedRows(labels, np.ones(len(labels)), sets))
 
 
 def tabulate(models: Sequence[str], classes: Sequence[str], outcomes: Outcomes) -> Dataset:

@@ -1,4 +1,4 @@
-"""A choice beside its rivals, its floors and its own past, in counts that need no utility."""
+"""The evidence for a choice: against its rivals, without its floors, and against its own past."""
 
 import math
 from collections.abc import Iterator
@@ -57,7 +57,7 @@ def worst_class(lineup: Lineup, winner: Candidate, other: Candidate | None) -> C
 
 
 def differences(contest: Contest, winner: Candidate, other: Candidate) -> list[ClassMisses]:
-    """The classes whose misses part two candidates most, weighed by what a miss of each costs."""
+    """The classes on which two candidates' misses differ most, weighed by what a miss costs."""
     if winner.missed is None or other.missed is None:
         return []
     lineup = contest.lineup

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from hedgemeter import wording
 from hedgemeter.elicitation import stated
-from hedgemeter.elicitation.costs import Costs, class_indices
-from hedgemeter.elicitation.data.dataset import Dataset, Model
+from hedgemeter.elicitation.costs import Costs
+from hedgemeter.elicitation.data.dataset import Dataset, Model, named_among
 from hedgemeter.elicitation.data.predictions import Floats
 from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.utility import EVERY_THETA, ROUNDING
@@ -111,13 +111,7 @@ def _offered(dataset: Dataset, terms: Terms) -> Sequence[Model]:
     if dataset.sample is None or terms.utility == "paper":
         return dataset.statistics.candidates(terms.models)
     uploaded = [model for model in dataset.statistics.models if not model.derived]
-    known = [*(model.name for model in uploaded), dataset.tailored_name]
-    for name in terms.models or ():
-        if name not in known:
-            raise InvalidInput(
-                f"There is no candidate model {name!r}. Choose from: {', '.join(known)}.", "models"
-            )
-    return [model for model in uploaded if model.name in (terms.models or known)]
+    return named_among(uploaded, terms.models, also=[dataset.tailored_name])
 
 
 def _tests(dataset: Dataset, terms: Terms, models: Sequence[Model]) -> Iterator[_Test]:
@@ -125,15 +119,9 @@ def _tests(dataset: Dataset, terms: Terms, models: Sequence[Model]) -> Iterator[
         yield _floor(None, terms.min_coverage, {model.name: model.coverage for model in models})
     if floors := terms.min_class_coverage:
         cells = dataset.require_cells("min_class_coverage")
-        labels = class_indices(floors, dataset.classes, "min_class_coverage")
+        labels = stated.class_floors(floors, dataset.classes, cells.class_counts)
         for (name, floor), label in zip(floors.items(), labels, strict=True):
-            if not (count := cells.class_counts.item(label)):
-                raise InvalidInput(
-                    f"No instance is of the class {name!r}, so its coverage is unknown. "
-                    "Leave it out, or upload a test set that has some.",
-                    "min_class_coverage",
-                )
-            coverages = (1 - cells.missed_by_class[:, label] / count).tolist()
+            coverages = (1 - cells.missed_by_class[:, label] / cells.class_counts[label]).tolist()
             yield _floor(name, floor, {model.name: coverages[model.index] for model in models})
     if limit := terms.max_set_size:
         sizes = dataset.require_cells("max_set_size").size_counts

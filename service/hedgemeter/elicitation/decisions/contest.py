@@ -56,7 +56,7 @@ class Contest:
 
     @cached_property
     def handicaps(self) -> Floats:
-        """(M,) By how much each model must look cheaper than the tailored rule to displace it."""
+        """(M,) By how much each model must look cheaper than the tailored rule, to be chosen."""
         if not (self.tailored and self.lineup.indices):
             return np.zeros(len(self.means))
         differences, errors = self._from_rule
@@ -75,7 +75,7 @@ class Contest:
         return self.lineup.gaps(self.costs, baseline)
 
     def challenge(self, incumbent: Candidate, choice: int) -> tuple[Challenge, bool]:
-        """The best challenger that beats the noise or, if none, the best; and whether it does."""
+        """The best challenger, and whether its gain beats the noise. One that does comes first."""
         if incumbent not in self.lineup.candidates:
             whole = replace(self, lineup=self.lineup.plus(incumbent), tailored=None)
             return whole.challenge(incumbent, choice)
@@ -84,7 +84,7 @@ class Contest:
             return Challenge(incumbent.name, None, 0, 0, 0), False
         differences, errors = self.gaps(own)
         needed = self._critical_value * errors + (self.allowances - self.allowances[own]).clip(0)
-        # A gain at the estimated costs is no reason to leave the choice, which weighs doubt too.
+        # An incumbent that is also the choice stays: the choice weighs the doubt about the costs.
         beats = (-differences > needed + ROUNDING) & (own != choice)
         best = min(others, key=lambda at: (not beats[at], at != choice, differences[at]))
         unit = self.means[own] or self.means.max() or 1
@@ -102,5 +102,5 @@ class Contest:
 
 
 def first_least(values: Floats) -> Ints:
-    """(...) The place of the least of (..., M) values, and the first if rounding parts them."""
+    """(...) The place of the least of (..., M) values. A near tie goes to the first."""
     return np.asarray((values <= values.min(axis=-1, keepdims=True) + ROUNDING).argmax(axis=-1))

@@ -86,7 +86,7 @@ class Decision:
         self.model = self.contest.lineup.names[self.choice]
         """The best candidate, whatever is deployed."""
         self.challenge, self.switch = self._weigh_incumbent()
-        """Both are None without an incumbent. One that is ruled out has no challenge."""
+        """Both are None without an incumbent. If the terms rule it out, only `challenge` is."""
 
     @property
     def advised(self) -> str:

@@ -20,7 +20,7 @@ from hedgemeter.elicitation.state import Findings, State
 Exclusion = Literal["unfinished", "inconsistent", "uninformative", "untrusted"]
 
 ENOUGH_TO_TRUST = 8
-"""An attentive person has earned trust by so many answers. With fewer, its lack says nothing."""
+"""After so many answers an attentive person is trusted. Before that, many still are not."""
 SETTLED = 0.9
 """The share of draws in which a choice must be within `max_excess` of the best."""
 REGRET_QUANTILE = 0.95
@@ -126,14 +126,14 @@ class PaperPerson(Person):
 
 @dataclass(frozen=True, eq=False)
 class FlexiblePerson(Person):
-    """Somebody with a flexible session. Its findings hold for the choice that it asked about."""
+    """Somebody with a flexible session. For the models that it asked about, its findings stand."""
 
     options: Options
     state: State
     findings: Findings
     own_classes: Sequence[str]
     own_statistics: Statistics
-    """They identify the session's data set, without keeping it in memory."""
+    """These identify the session's data set, without keeping all of it in memory."""
     _costs: dict[Sequence[str], Costs] = field(default_factory=dict)
 
     def costs(self, classes: Sequence[str]) -> Costs:
@@ -237,7 +237,7 @@ def looks_random(state: State) -> bool:
 
 
 def has_view(state: State) -> bool:
-    """Whether a session, counted or not, says which model is best for its person."""
+    """Whether a session can say which model is best for its person, even if it does not count."""
     return not looks_random(state) and not (state.findings and state.status == "active")
 
 

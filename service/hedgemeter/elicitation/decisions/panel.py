@@ -4,9 +4,11 @@ A member's *loss* is what a candidate costs them beyond their own best, as a sha
 Each member's weight is 1 over that best, so the cheapest candidate for the pooled costs is the one
 with the least mean loss. Two bounds keep a few members from deciding for all:
 
-1. A member who loses more than `MAX_LOSS` by what suits the others counts as losing that much.
-2. The *outsiders* are those who lose most by it: a tenth of the panel, or one of 3 to 9. A tenth
-   has no weight. One of a few keeps as much as costs the others little.
+1. Take the candidate that suits most members. A member who loses more than `MAX_LOSS` by it has
+   their weight cut until they count as losing only that much.
+2. The *outsiders* are those who lose most by that candidate. In a panel of ten or more they are a
+   tenth, and get no weight. In a panel of 3 to 9 there is one, who keeps as much weight as is
+   possible while the others lose little.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -28,16 +30,16 @@ MAX_LOSS = 2.0
 OUTSIDERS = 10
 """One in so many is an outsider."""
 FEWEST_WITH_OUTSIDER = 3
-HEARINGS = 1.0, 0.5, 0.2, 0.05
+OUTSIDER_VOICES = 1.0, 0.5, 0.2, 0.05
 """The shares of a voice that the outsider of a small panel is tried with."""
 CONCESSION = 2
 """In units of `max_excess`: how much the others may lose in all, for the outsider's sake."""
 NEARLY_FREE = 1e-3
-"""As a share of a member's dearest candidate: the least that their best is taken to cost."""
+"""A member's best candidate is taken to cost at least this share of their dearest one."""
 SLIGHT_COST = 0.05
 """Added to each part of the costs, so that parts near 0 do not make two members look far apart."""
 FEWEST_OWN_RULES, MOST_OWN_RULES, OWN_RULE_CELLS = 12, 40, 800_000
-"""In a larger panel, a member's own rule is the best for them of so many members' rules. A rule's
+"""How many members get a rule of their own. For any other, the best of those stands in. A rule's
 work grows with the sample's rows × classes, so a large sample gets the fewest."""
 MOST_OUTLOOKS = 51
 """In a larger panel, so many members say whether the costs are known well enough."""
@@ -223,7 +225,7 @@ def _weights(means: Floats, outcome: Callable[[Floats], Floats], max_excess: flo
         return float((outcome(weights) / units) @ inside)
 
     bearable = loss_of_others(voices * inside) + CONCESSION * max_excess
-    trials = (voices * np.where(inside, 1, hearing) for hearing in HEARINGS)
+    trials = (voices * np.where(inside, 1, voice) for voice in OUTSIDER_VOICES)
     return next((trial for trial in trials if loss_of_others(trial) <= bearable), voices * inside)
 
 

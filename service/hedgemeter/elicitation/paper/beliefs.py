@@ -22,7 +22,7 @@ from hedgemeter.elicitation.questions import Answer
 LAST_QUESTION = 0.7
 """The bits of work that remain when the goal is all but reached: a whole question is needed."""
 BLUNTNESS_PENALTY = 0.03
-"""Per grade. This mode cannot recover from a misjudgement, so it shuns batches that invite one."""
+"""Per grade of bluntness. The exact mode cannot undo a misjudgement, so it avoids close calls."""
 
 CREDIBILITY = 0.95
 FIRST_CHECK = 2

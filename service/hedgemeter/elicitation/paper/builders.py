@@ -35,7 +35,7 @@ DEFAULT_ACCURACY = 0.8
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """All that a builder may go by."""
+    """What a builder knows when it makes a question."""
 
     options: Options
     dataset: Dataset | None

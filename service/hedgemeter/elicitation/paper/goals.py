@@ -18,8 +18,8 @@ MARGIN = 0.85
 TILES = np.arange(-2.5, 3)
 NARROWEST_TILE = 0.08
 PANEL_RISK = 0.002
-"""The chance of random clicking at which a voice counts beside others. Choosing a model takes so
-few answers that only checks can reach it."""
+"""A person counts in a panel once the chance that they click at random is below this. Choosing a
+model takes so few answers that check questions are needed to get there."""
 
 
 class Goal(Protocol):

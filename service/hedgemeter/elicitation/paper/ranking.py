@@ -64,8 +64,6 @@ class Overlap:
     """The values of θ that suit everybody."""
     majority: Interval | None
     """The values of θ that suit most people, if more than half share any."""
-    apart: list[bool]
-    """For each person, whether their interval misses the majority's."""
 
 
 def compare(intervals: Sequence[Interval]) -> Overlap:
@@ -83,5 +81,4 @@ def compare(intervals: Sequence[Interval]) -> Overlap:
         span=Interval(float(betas.min()), float(gammas.max())),
         agreement=shared if inside.all() else None,
         majority=shared if has_majority else None,
-        apart=(~inside & has_majority).tolist(),
     )

@@ -50,7 +50,7 @@ def step(
     goal = goal_of(options, dataset)
     belief = believe(options, goal, answers)
     doubt = goal.doubt(belief.interval)
-    # A credible interval is good only to a cell, so there a hair's breadth is worth a question.
+    # Rounding is forgiven only for an exact interval. A credible one is too coarse for that.
     reached = doubt <= 1 + ROUNDING * (belief.interval == belief.intersection)
     status: Status
     question = None

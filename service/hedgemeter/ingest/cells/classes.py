@@ -67,7 +67,7 @@ class ClassIndex:
         """The cells met so far as they were written, to spare normalising them again."""
         self._by_spelling: dict[str, str] = {}
         self.source = ""
-        """What has named every class, if anything."""
+        """The parameter or column that has listed every class, if any."""
         self.assumed = ""
         """The column whose values are taken to be for the classes from 0 up."""
         self.look_like_lists = False

@@ -122,9 +122,8 @@ def _typed_items(text: str, known: Container[str]) -> list[str]:
 def _unquoted(literal: str) -> str:
     if "\\" not in literal:
         return literal[1:-1]
-    with suppress(
-        msgspec.DecodeError, ValueError
-    ):  # Only JSON writes a character beyond U+FFFF as two escapes.
+    # Only JSON writes a character beyond U+FFFF as two escapes.
+    with suppress(msgspec.DecodeError, ValueError):
         return msgspec.json.decode(literal, type=str)
     with suppress(ValueError, SyntaxError), catch_warnings(action="ignore"):
         return str(ast.literal_eval(literal)).encode().decode()

@@ -47,9 +47,7 @@ def read_sets(column: Column, classes: ClassIndex) -> Sets:
         parsed = None if classes.look_like_lists else parse_plain_lists(values)
         parsed = parsed or Column(values).each(partial(items_of, known=classes))
         distinct = _indexed(*Column.end_to_end(parsed), classes)
-    sizes = distinct.sizes[codes]
-    shifts = np.cumsum(distinct.sizes)[codes] - np.cumsum(sizes)
-    return Sets(sizes, distinct.members[np.arange(sizes.sum()) + np.repeat(shifts, sizes)])
+    return distinct.select(codes)
 
 
 def read_ranked(table: Table, names: Sequence[str], classes: ClassIndex) -> Sets:

@@ -1,4 +1,4 @@
-"""Checks on how a sample's predictions agree with its labels: too well, or better once moved."""
+"""Checks that a sample's predictions and labels are what they seem, from how they agree."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -76,7 +76,7 @@ def _check_label(layout: Layout) -> None:
 
 
 def _check_parts(layout: Layout) -> None:
-    """Two models would sometimes agree, and neither would always give the higher grade."""
+    """Refuse two columns that are parts of one set: they never agree, or one is always higher."""
     known, predicted = layout.sample.known, layout.predicted
     varied = [name for name in layout.having("model") if len(set(predicted.get(name, ()))) > 1]
     for pair in combinations([name for name in varied if max(layout.evidence[name].sizes) < 2], 2):
@@ -109,7 +109,7 @@ def _check_shift(model: str, pairs: Pairs, true: list[str], sure: bool) -> None:
 
 
 def _hits(pairs: Pairs, reading: Mapping[str, str], net: bool) -> float:
-    """How many predicted classes are the label, when read so; if `net`, beyond chance."""
+    """How many predicted classes are the label, once renamed. With `net`, less those by chance."""
     labels, total = Counter(label for label, _ in pairs.elements()), pairs.total()
     read = ((y, reading.get(member, ""), count) for (y, member), count in pairs.items())
     return sum(count * ((member == y) - net * labels[member] / total) for y, member, count in read)

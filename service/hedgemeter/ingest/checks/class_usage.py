@@ -132,11 +132,10 @@ class ClassUsage:
     def _check_unlabelled(self) -> Iterator[Notice]:
         """A class that only models use must be in a set with others, or be rare enough to miss."""
         predicted, labels = self._layout.predicted, self._layout.sample.labels
-        vouched = {name for sets in predicted.values() for s in sets if s[1:] for name in s} - {
-            "-1"
-        }
+        lists = (cell for sets in predicted.values() for cell in sets if len(cell) > 1)
+        vouched = {name for cell in lists for name in cell if name != "-1"}
         vouched.update(self._predicted.get(SCORED, ()))
-        # The labels that occur once tell how much is missed (Good-Turing).
+        # The share of labels that occur once estimates the share of unseen classes (Good-Turing).
         once = [name for name, count in self._label_counts.items() if count == 1]
         expected = BY_CHANCE + len(labels) * (2 * len(once) / self._rows + 0.002)
         strays = [name for name in once if all(name not in p for p in self._predicted.values())]

@@ -1,6 +1,6 @@
 """A check for long tables, which have several rows for each instance and must not be pooled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -21,7 +21,7 @@ is_method, is_instance = names.has(METHOD, LEVEL), names.has(INSTANCE)
 
 
 class Repeats:
-    """Looks at the first table, and again where a column that was constant so far changes."""
+    """Checks the first rows, and checks again when a column that was constant changes."""
 
     def __init__(self, layout: Layout, first: Table) -> None:
         self._layout, self._start, label = layout, first.rows(COMPARED), layout.label
@@ -60,21 +60,8 @@ class Repeats:
         codes = {name: table[name].distinct()[1] for name in [*keys, *few]}
         keys = [key for key in keys if codes[key].max() > labels.max()]
         suspects = [(k, codes[k], [*combinations(few, 1), *combinations(few, 2)]) for k in keys]
-        # Without a key, the n-th row of each method is the same instance. Sorted or cyclic labels
-        # agree so under any column, so there it must be named and come in blocks or turns.
         for name in [n for n in few if n not in models or is_method(n)]:
-            places = _places(codes[name])
-            own = labels[codes[name] == 0]
-            cyclic = any((own[by:] == own[:-by]).all() for by in range(1, 25)[: len(own) // 2])
-            mixed = _runs(own) > max(labels.max() + 1, 8) and not cyclic
-            regular = any(_runs(each) == each.max() + 1 for each in (codes[name], places))
-            if (mixed or (regular and is_method(name))) and "fold" not in name:
-                suspects.append(("", places, [(name,)]))
-            # In any order, each method has each label equally often.
-            places = _places(codes[name] * table.size + labels) * table.size + labels
-            _, places, counts = np.unique(places, return_inverse=True, return_counts=True)
-            if is_method(name) and counts.min() > codes[name].max():
-                suspects.append(("", places, [(name,)]))
+            suspects += [("", each, [(name,)]) for each in _by_position(name, codes[name], labels)]
         for key, instances, choices in suspects:
             earlier = np.unique(instances, return_index=True)[1][instances]
             often = table.size - instances.max() > min(ENOUGH_REPEATS, max(table.size / 4, 2))
@@ -115,6 +102,24 @@ class Repeats:
         if not is_plain:
             fix += f" If they differ, have {quoted(settling)} shown (`display={settling}`)."
         raise InvalidInput(f"{problem} {fix}", by[0])
+
+
+def _by_position(name: str, methods: Ints, labels: Ints) -> Iterator[Ints]:
+    """Ways to number the instances of a table that has no key, if this column holds its methods."""
+    # The n-th row of each method is the same instance, and so has the same label. Sorted or cyclic
+    # labels would pass that test by accident. With those, the column must be named like a method,
+    # and its values must come in blocks or take turns.
+    places, own = _places(methods), labels[methods == 0]
+    cyclic = any((own[by:] == own[:-by]).all() for by in range(1, 25)[: len(own) // 2])
+    mixed = _runs(own) > max(labels.max() + 1, 8) and not cyclic
+    regular = any(_runs(each) == each.max() + 1 for each in (methods, places))
+    if (mixed or (regular and is_method(name))) and "fold" not in name:
+        yield places
+    # Even in shuffled rows, each method has each label equally often.
+    places = _places(methods * len(labels) + labels) * len(labels) + labels
+    _, places, counts = np.unique(places, return_inverse=True, return_counts=True)
+    if is_method(name) and counts.min() > methods.max():
+        yield places
 
 
 def _runs(codes: Ints) -> int:

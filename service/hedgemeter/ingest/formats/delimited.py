@@ -91,7 +91,8 @@ def _header(text: str, separator: str, label: str) -> Header:
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows.extend(islice(_reader(_lines(text), separator), HEADER_SEARCH_ROWS))
-    # It also gives the row names no heading. With commas, unquoted sets would look the same.
+    # R gives its row names no heading, so each row is one cell longer than the header. In a file
+    # with commas, sets without quotes would look the same, so there the header must be quoted.
     head, *body = [row for row in rows if _width(row)] or [[]]
     longer = {*map(len, body)} == {len(head) + 1} and max(map(_width, body)) > _width(head)
     if longer and (separator in "\t " or text.startswith('"')):

@@ -22,7 +22,7 @@ Kind = Literal["mask", "mask or features", "features", "label", "probability", "
 
 BOUNDARY = re.compile(r"^|(?<=[\W_])|(?=[\W_])|(?<=\D)(?=\d)|(?<=\d)(?=\D)|(?<=[a-z])(?=[A-Z])")
 MOST_BOUNDARIES = 24
-# Beside the flags of a mask, these are no class that the labels happen to lack.
+# A flag with such a name sums up a mask. It is not a class that the labels happen to lack.
 SUMMARY = re.compile(r"(?i).*(cover|correct|empty|single|size|error|hit$|ok$)")
 
 
@@ -62,7 +62,7 @@ class Family(NamedTuple):
 
 
 def readings(columns: Collection[str], known: set[str]) -> Iterator[Family]:
-    """Each way to find classes in these names, first those that find the most."""
+    """Each way to split these names into a prefix, a class and a suffix, the best first."""
     whole, short = _spellings(known, short=False), _spellings(known, short=True)
     found: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
     for name in columns:
@@ -131,13 +131,13 @@ def find(layout: Layout) -> Iterator[tuple[Family, Kind]]:
 
 
 def _gathered(wide: Family, numbers: dict[str, Floats], known: set[str], closed: bool) -> Family:
-    """Those of the columns that belong together. If `closed`, all classes are known."""
+    """A family, less the columns that only look like members. If `closed`, no class is new."""
     spelled, affixed, order = wide.classes, bool(wide.affix), list(wide.classes)
     sure = [name for name in order if spelled[name] in known]
     if numbered := all(spelled[name].isdecimal() for name in sure):
         sure = [name for name in order if spelled[name].isdecimal()]
-    # A class may have a column without being among the labels. That column holds flags like the
-    # others, or fits into what they leave of 1. It stands beside them if no affix marks it.
+    # A class may have a column although no label has it. Such a column holds flags like the others,
+    # or its values fit into what the others leave of 1. Without an affix, it must adjoin them.
     members, left = set(sure), 1 - np.sum([numbers[name] for name in sure], axis=0)
     is_mask = all(_are_flags(numbers[name]) for name in sure) and bool(np.any(left < 0))
     for side in (order[order.index(sure[0]) :], order[order.index(sure[0]) :: -1]) if sure else ():
@@ -171,7 +171,7 @@ def _kind(family: Family, matrix: Floats, sample: SampleRows, chosen: bool) -> K
     )
 
     if not _are_flags(matrix) or (names.mentions_probability(affix) and summing.all()):
-        # Those that are plainly meant as probabilities go on to the checks, which name any fault.
+        # Columns that are plainly meant as probabilities count as such, so a wrong sum is reported.
         meant = names.mentions_probability(affix) or (has_the_labels and not affix)
         if (meant or summing.mean() >= 0.5) and not names.mentions_p_values(affix):
             return "probability"
@@ -179,7 +179,8 @@ def _kind(family: Family, matrix: Floats, sample: SampleRows, chosen: bool) -> K
             return "logit"
         like_classes = not (matrix % 1).any() and matrix.max() <= 2 * len(known)
         return "scores" if names.mentions_score(affix) or (skilled and not like_classes) else None
-    # Among the classes 0 and 1, a model says 1 where the flag for class 0 would say 0.
+    # With the classes 0 and 1, `m_0` may be a model and not a flag. A model is then 0 on the rows
+    # of class 0, where that class's flag would be 1.
     opposed = agreement[0] <= 0 and not matrix.any(axis=1).all()
     if known <= FLAGS and not by_name and (opposed or (counting and not skilled)):
         return None

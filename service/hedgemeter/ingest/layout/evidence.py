@@ -38,7 +38,7 @@ class ColumnFacts:
         self.numbers = self.column.flags() if are_numbers else None
         """The cells, if most are numbers or marks. The others are NaN."""
         self.vectors: tuple[Ints, Floats] | None = None
-        """If the first cells list numbers, or map classes to them: how many each, and all."""
+        """If the first cells hold several numbers each: how many, and the numbers end to end."""
         self.has_lists = False
         self.objects: list[dict[Any, Any]] = []
         """Those of the first cells that are objects, or lists of classes with scores."""
@@ -68,7 +68,7 @@ class ColumnFacts:
 
     @cached_property
     def has_fractions(self) -> bool:
-        """Whether the cells hold quantities, of a kind that no class is."""
+        """Whether the cells hold fractional numbers that are not the names of classes."""
         some = [] if self.objects else self.values[self.values % 1 > 0][:10].tolist()
         foreign = sum(loosely(str(number)) not in self.sample.loose for number in some)
         many = foreign > min(len(some) / 2, len(self.values) / 10)

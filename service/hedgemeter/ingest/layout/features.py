@@ -15,7 +15,7 @@ from hedgemeter.schemas.datasets import Notice
 
 URL = re.compile(r"\w+://|(data|javascript):", re.IGNORECASE)
 LOG_CHANCE = np.log(0.01)
-"""How rarely a pattern may arise by accident, to count as no accident."""
+"""A pattern counts as real if the chance that it is an accident is below this."""
 CLOSE_CORRELATION, ENOUGH_ROWS = 0.98, 10
 SHOW = "If it is a feature, have it shown (`display={}`)."
 OUTPUT = f"What a model said, or what follows from it, would sway respondents. {SHOW}"
@@ -64,7 +64,7 @@ def admit(layout: Layout, table: Table, first_row: int) -> None:
 
 
 def has_weights(seen: ColumnFacts) -> bool:
-    """A patient has a `weight` too, but that takes many values, all well above 1."""
+    """Whether it holds sampling weights. A patient's `weight` has many values, all above 1."""
     if seen.numbers is None or not names.mentions_weight(seen.name) or seen.is_blank:
         return False
     few = len(set(seen.values.tolist())) <= min(max(len(seen.known), 5), len(seen.values) / 3)
@@ -97,7 +97,7 @@ def _is_output(layout: Layout, seen: ColumnFacts) -> bool:
 
 
 def _has_class_inside(cell: Any, known: set[str], depth: int = 3) -> bool:
-    """A number counts only under a key such as `pred` or `class`."""
+    """Whether a nested cell names a class. A number counts only under a key such as `pred`."""
     if isinstance(cell, dict) and depth:
         keys = [*filter(names.is_prediction, map(str, cell)), *cell.keys() & {"class", "label"}]
         if any(name_if_class(cell.get(key)) in known for key in keys):

@@ -34,7 +34,7 @@ ANSWERS = {"true", "false", "yes", "no"}
 def find(layout: Layout) -> list[ColumnFacts]:
     """Take the columns that are surely models, and return those that may be."""
     doubtful = []
-    # A column such as a set's size is known by the model that it follows from, so that goes first.
+    # Sure models go first, so that a column such as a set's size is seen to follow from one.
     for seen in sorted(layout.free(), key=_sureness, reverse=True):
         if layout.is_chosen(seen.name):
             verdict: bool | None = not (seen.has_fractions and names.mentions_score(seen.name))
@@ -87,12 +87,12 @@ def _sureness(seen: ColumnFacts) -> tuple[float, ...]:
 
 
 def _is_model(seen: ColumnFacts) -> bool | None:
-    """None if it holds classes, but might be a feature."""
+    """Whether a column is a model. None if it holds classes, but might be a feature."""
     name, items, share, most = seen.name, seen.items, seen.known_share, 2 * len(seen.known) + 10
     named = names.mentions_model(name) and not names.mentions_score(name)
     if not items or name == "display":
         return not (items or seen.has_fractions or seen.vectors) and (seen.has_lists or named)
-    # One that speaks of other classes than the labels is for the checks to report.
+    # A named prediction is a model even with other classes than the labels: the checks report it.
     if len(items) <= most and (names.is_prediction(name) or (named and seen.has_lists)):
         return not seen.objects or bool(seen.vectors or share)
     if seen.is_mask:
@@ -101,7 +101,7 @@ def _is_model(seen: ColumnFacts) -> bool | None:
         return False
     if seen.has_lists or (max(seen.sizes) > 1 and share >= 0.5):
         indices = all(item.isdecimal() and int(item) <= len(seen.known) for item in items)
-        # Few rows show few of the classes.
+        # A small sample lacks many classes, so any known class is evidence enough.
         is_small = len(seen.sets) < ENOUGH_ROWS
         if indices or max(share, seen.coverage) >= 0.5 or (share and is_small):
             return True
@@ -232,7 +232,7 @@ def add_ranks(layout: Layout, columns: Sequence[str]) -> None:
 
 
 def find_ranks(layout: Layout) -> Iterator[list[str]]:
-    """Numbered columns of classes that never agree in a row, as different models would."""
+    """Numbered columns with the places of one set. Unlike models, they never agree in a row."""
     by_stem, stem = defaultdict(list), ""
     for seen in layout.free():
         stem = stem if names.is_index(seen.name) else names.without_rank(seen.name)

@@ -28,7 +28,7 @@ def plan(layout: Layout, table: Table, whole_file: Callable[[], Iterable[Table]]
             layout.leave_out([seen.name], features.WEIGHTS)
         elif is_twin(layout.sample.table, seen.name, layout.label):
             layout.leave_out([seen.name], COPY)
-            layout.assign([seen.name] if seen.coverage < 1 else [], "display")  # In other words.
+            layout.assign([seen.name] if seen.coverage < 1 else [], "display")  # A recoded copy.
     found = [*_find_ranks(layout), *_find_class_columns(layout), *scores.in_cells(layout)]
     doubtful = models.find(layout)
     with layout.deferring():
@@ -66,7 +66,7 @@ def _take_sample(layout: Layout, table: Table) -> SampleRows:
     labels = layout.having("label") or find_labels(rows, unclaimed)
     samples = [SampleRows(rows, n, table[n].distinct()[0], layout.classes.names) for n in labels]
     others = [name for name in table.columns if name not in labels and labels[1:]]
-    # Of a label and its twin, the models speak the classes of one.
+    # The label may be there twice, as names and as numbers. Take the one that the models use.
     sample = max(samples, key=lambda s: sum(ColumnFacts(name, s).coverage for name in others))
     layout.label, layout.roles[sample.label] = sample.label, "label"
     with faults.located(sample.label, 1):

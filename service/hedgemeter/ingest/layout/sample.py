@@ -15,7 +15,7 @@ from hedgemeter.ingest.table import Column, Table
 
 
 class SampleRows:
-    """Some rows, the classes that are `known` from all rows seen, and any that come in `order`."""
+    """Some rows. `known` has the classes of all rows seen, and `order` those that were declared."""
 
     def __init__(self, rows: Table, label: str, known: Iterable[Any], order: Sequence[str]) -> None:
         self.table, self.label, self.order = rows, label, order
@@ -52,7 +52,7 @@ class SampleRows:
 
 
 def find_labels(table: Table, columns: Collection[str]) -> list[str]:
-    """The column of true classes, then its twins."""
+    """The column of true classes, and then any copies of it."""
     found = [name for name in columns if names.is_label(name)]
     if not (found := found or [name for name in columns if names.may_be_label(name)]):
         problem = f"The label is missing: none of {listed(columns)} is named like the true class."

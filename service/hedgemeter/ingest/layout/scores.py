@@ -70,7 +70,7 @@ def in_cells(layout: Layout) -> Iterator[ScoreColumns]:
         sums = np.bincount(np.repeat(np.arange(len(sizes)), sizes), values, len(sizes))
         summing = abs(sums - 1) <= TOLERANCE
         beside = [s.name for s in lists if _go_together(s, seen) and not layout.is_chosen(s.name)]
-        # A set's size varies. A ranking is cut at one length, or has all that is likely.
+        # A set's size varies. A ranking is cut at one length, is of logarithms, or sums to 1.
         is_cut = min(sizes) == max(sizes) > 1 or (values < 0).any() or summing.all()
         is_set = names.mentions_set(beside[0] if beside else name) and max(sizes) < len(seen.known)
         is_ranking = bool(is_cut and not is_set)
@@ -125,7 +125,7 @@ def choose(layout: Layout, found: list[ScoreColumns]) -> None:
 def _spare(
     layout: Layout, found: list[ScoreColumns], single: list[ScoreColumns]
 ) -> Iterator[ScoreColumns]:
-    """Logits, and the scores behind a file's only model, which alone would leave no choice."""
+    """Scores to use unasked: logits, and those behind a file's only model, which has no rival."""
     yield from (each for each in found if each.kind == "logit")
     if len(layout.models) == 1:
         seen = layout.evidence[layout.models[0].columns[0]]

@@ -12,7 +12,7 @@ from msgspec import Struct
 from hedgemeter.elicitation.data import cells, dataset, examples, outputs, patterns
 from hedgemeter.elicitation.data.named import Named
 from hedgemeter.elicitation.data.predictions import Ints
-from hedgemeter.elicitation.data.sample import Rows, Sample
+from hedgemeter.elicitation.data.sample import Sample, WeightedRows
 from hedgemeter.elicitation.paper.kinds import KINDS
 from hedgemeter.store.formats.codec import Codec
 
@@ -56,7 +56,7 @@ class Tables(Struct):
     examples: PackedLabels
     patterns: PackedOutcomes
     weights: bytes
-    rows: Rows | None = None
+    rows: WeightedRows | None = None
     """From format 3, as is what follows. A file with probabilities has `sample` in its place."""
     sample: Sample | None = None
     counted: Named | None = None

@@ -281,6 +281,7 @@ def test_a_floor_that_the_panels_costs_put_out_of_reach_leaves_all_readable(
     for report in (path_of(study, "/report"), f"{own}/report"):
         assert "No rule is sure to reach it." in cold.get(report).text
         assert cold.get(report).status_code == 200
+        assert "serves them well" not in cold.get(report).text
     assert reread(cold, study, "/classes")
     assert "Lower them under Settings" in cold.get(f"/console/studies/{study['id']}").text
     lifted = cold.patch(path_of(study), json={"options": {"min_coverage": None}})

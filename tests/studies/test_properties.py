@@ -60,8 +60,11 @@ def test_a_group_a_study_and_a_follow_up_with_the_same_answers_agree(client, see
         answer_all(client, first, people[first["respondent"]])
         later = reread(client, later)
     assert later["model"] == study["model"]
+    # A flexible follow-up samples the costs afresh. From seed to seed, one person's cost has a
+    # standard deviation of about 4%, and this allows three of those of a difference.
+    noise = 3 * 0.04 * 2**0.5 if options["utility"] == "flexible" else 1e-9
     assert later["recommendation"]["cost"] == pytest.approx(
-        study["recommendation"]["cost"], rel=0.1
+        study["recommendation"]["cost"], rel=noise
     )
 
 

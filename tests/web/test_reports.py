@@ -5,7 +5,6 @@ import re
 import lxml.html
 import pytest
 
-from benchmarks.respondents import OTHER_SIDE, flawless_choice
 from hedgemeter.schemas.costs import Costs, SizeCost
 from hedgemeter.services import evidence
 from hedgemeter.web import figures, pages
@@ -282,8 +281,7 @@ def test_an_unsettled_session_says_so(client, dataset, most, caution):
 def test_inconsistent_answers_recommend_nothing(client, dataset):
     session = start(client, dataset_id=dataset["id"], seed=1)
     while session["question"]:
-        worse = OTHER_SIDE[flawless_choice(session["question"], 1.9)]
-        session = body(answer(client, session, worse))
+        session = body(answer(client, session, "a"))
     assert session["status"] == "inconsistent"
     document = report(client, session)
     assert "Ask again" in advice(document)

@@ -4144,10 +4144,10 @@ components:
           - type: 'null'
           default: null
         low:
-          description: The 5th percentile of each part.
+          description: A low end for each miss and size, at about the 5th percentile.
           $ref: '#/components/schemas/CostParts'
         high:
-          description: The 95th percentile of each part.
+          description: A high end for each, at about the 95th percentile.
           $ref: '#/components/schemas/CostParts'
         untouched:
           $ref: '#/components/schemas/Untouched'

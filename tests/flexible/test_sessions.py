@@ -16,6 +16,7 @@ from hedgemeter.elicitation.planning import begin, default_utility, density, pla
 from hedgemeter.elicitation.questions import Concerns
 from hedgemeter.elicitation.session import continued
 from hedgemeter.errors import Conflict, InvalidInput
+from hedgemeter.services.views.costs import estimate
 from hedgemeter.store.formats.sessions import EVENTS
 from tests.flexible.support import (
     NOW,
@@ -64,6 +65,16 @@ def test_the_density_has_the_intervals_probability_inside_it(triage, fearful):
         inside = (thetas > state.interval.beta - 0.01) & (thetas < state.interval.gamma + 0.01)
         assert chances.sum() == pytest.approx(1)
         assert chances[inside].sum() > 0.9499
+
+
+def test_the_estimate_lies_within_its_ranges(triage, fearful):
+    for event in fearful.events:
+        costs = estimate(fearful.options, event.state.findings, triage.dataset.classes)
+        for name, low in costs.low.miss.items():
+            assert low <= costs.miss.get(name, 1) <= costs.high.miss[name]
+        handling = {each.size: each.handling for each in costs.sizes}
+        for low, high in zip(costs.low.sizes, costs.high.sizes, strict=True):
+            assert low.handling <= handling[low.size] <= high.handling
 
 
 def test_a_wrong_first_answer_is_outvoted(paths):

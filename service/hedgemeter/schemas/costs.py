@@ -108,8 +108,16 @@ class Costs(CostParts, kw_only=True):
     A session's estimate adds the other fields. A request ignores them, so it can be sent as it is.
     """
 
-    low: Annotated[CostParts, about("The 5th percentile of each part.")] | UnsetType = UNSET
-    high: Annotated[CostParts, about("The 95th percentile of each part.")] | UnsetType = UNSET
+    low: (
+        Annotated[
+            CostParts, about("A low end for each miss and size, at about the 5th percentile.")
+        ]
+        | UnsetType
+    ) = UNSET
+    high: (
+        Annotated[CostParts, about("A high end for each, at about the 95th percentile.")]
+        | UnsetType
+    ) = UNSET
     untouched: Untouched | UnsetType = UNSET
     theta_clipped: (
         Annotated[bool, about("Whether a pair costs so much that θ would be under 1.")] | UnsetType

@@ -1,6 +1,6 @@
 """A session's estimate of the costs, as callers are shown it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hedgemeter.elicitation.flexible.findings import estimate_in, percentile
 from hedgemeter.elicitation.options import Options
@@ -12,11 +12,13 @@ from hedgemeter.schemas.costs import Costs, Untouched
 def estimate(options: Options, findings: Findings, classes: Sequence[str]) -> Costs:
     """A flexible session's costs, with their ranges and the parts that no answer touched."""
     reply = percentile(options, findings, classes, "estimate")
+    low, high = (percentile(options, findings, classes, end) for end in ("low", "high"))
     if findings.estimate:
         groups = (options.costs and options.costs.groups) or options.groups
         reply = written(estimate_in(options, findings, classes), classes, groups)
-    reply.low = percentile(options, findings, classes, "low")
-    reply.high = percentile(options, findings, classes, "high")
+        _extend(low, reply, min)
+        _extend(high, reply, max)
+    reply.low, reply.high = low, high
     touched = {classes[each.label] for each in findings.misses if each.touched}
     touched |= set(options.costs.miss if options.costs else ())
     reply.untouched = Untouched(
@@ -26,3 +28,14 @@ def estimate(options: Options, findings: Findings, classes: Sequence[str]) -> Co
     )
     reply.theta_clipped = findings.clipped
     return reply
+
+
+def _extend(bounds: Costs, estimate: Costs, outer: Callable[[float, float], float]) -> None:
+    """Move bounds out to the estimate, which is a mean, and so can lie beyond a percentile."""
+    for name, miss in bounds.miss.items():
+        bounds.miss[name] = outer(miss, estimate.miss.get(name, 1))
+    by_size = {each.size: each for each in estimate.sizes}
+    for bound in (each for each in bounds.sizes if each.size in by_size):
+        for part in ("handling", "harm"):
+            if (value := getattr(bound, part)) is not None:
+                setattr(bound, part, outer(value, getattr(by_size[bound.size], part)))

@@ -11,10 +11,7 @@ def about(description: str, *examples: Any) -> Meta:
 
 
 Id = Annotated[str, Meta(examples=["0664a3c1f0a9b25d0c7e41b98a3f"])]
-ClassName = Annotated[
-    str,
-    Meta(extra={"class_name": True}, extra_json_schema={"type": ["string", "number", "boolean"]}),
-]
+ClassName = Annotated[str, Meta(extra={"class_name": True})]
 """In a request it may also be a number or a boolean, as in an upload. In a reply it is text."""
 Moment = Annotated[datetime, Meta(tz=True)]
 Cursor = Annotated[str | None, about("Pass it as `after` for the next page. Null on the last.")]

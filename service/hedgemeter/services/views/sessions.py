@@ -11,13 +11,11 @@ from hedgemeter.errors import NotFound
 from hedgemeter.languages import ENGLISH, speaking
 from hedgemeter.schemas.common import Interval
 from hedgemeter.schemas.costs import Costs
-from hedgemeter.schemas.decisions import Recommendation
 from hedgemeter.schemas.sessions import Answer, Concerns, LastAnswer, Posterior, Session
 from hedgemeter.services.options import expected_questions, question_range, shown
 from hedgemeter.services.service import Service
 from hedgemeter.services.views import costs
 from hedgemeter.services.views.common import interval_or_none
-from hedgemeter.services.views.decisions import session_recommendation
 from hedgemeter.services.views.questions import open_question, question
 from hedgemeter.services.views.results import result
 from hedgemeter.store.formats.codec import Unreadable
@@ -74,7 +72,7 @@ def full_session(service: Service, snapshot: Snapshot, root_url: str | None) -> 
     reply = _blind_session(snapshot)
     reply.interval, reply.estimate = Interval(*state.interval), state.estimate
     reply.intersection = interval_or_none(state.intersection)
-    reply.recommendation = recommendation(service, snapshot)
+    reply.recommendation = service.sessions.recommendation(snapshot)
     reply.utility, reply.costs = options.utility, estimated_costs(service, snapshot)
     reply.assumptions = PAPER_ASSUMES if options.utility == "paper" else None
     reply.study_id = options.study_id
@@ -84,12 +82,6 @@ def full_session(service: Service, snapshot: Snapshot, root_url: str | None) -> 
     reply.options = shown(options)
     reply.created_at, reply.updated_at = snapshot.started.at, snapshot.latest.at
     return reply
-
-
-def recommendation(service: Service, snapshot: Snapshot) -> Recommendation | None:
-    options = snapshot.started.options
-    dataset = service.sessions.dataset(options)
-    return session_recommendation(dataset, options, snapshot.latest.state) if dataset else None
 
 
 def estimated_costs(service: Service, snapshot: Snapshot) -> Costs | None:

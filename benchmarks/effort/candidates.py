@@ -10,14 +10,13 @@ WATCHED_LEVEL = 0.98
 MANY_CLASSES = 20
 
 
-def sweep(calibration, labels, test):
+def sweep(calibration, labels, test, watched):
     """A menu of 12 to 15 candidates: each one's (n, K) mask on `test`.
 
     `calibration` holds the probabilities of instances whose true classes are `labels`.
-    Two variants take care not to miss the rarest class.
+    Two variants take care not to miss the class `watched`.
     """
     classes = test.shape[1]
-    watched = np.bincount(labels, minlength=classes).argmin()
     scores = calibration[np.arange(len(labels)), labels]
     ranks = _ranks(test)
     lengths = (2, 3, 5, 8) if classes >= MANY_CLASSES else (2, 3)

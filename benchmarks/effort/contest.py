@@ -18,6 +18,7 @@ from hedgemeter.elicitation.data.predictions import Chunk, Description, Sets
 from hedgemeter.elicitation.data.summary import summarise
 
 GIVEN_ROWS, FRESH_ROWS = 2000, 4000
+FOLDS = 5
 LEAST_PROBABILITY = 1e-6
 EXHAUSTIVE_CLASSES = 9
 SIZES_TRIED = (*range(9), 10, 12, 15, 20, 30, 45)
@@ -68,8 +69,20 @@ class Contest:
 
     @cached_property
     def menu(self):
-        """The uploaded models' masks: on the given rows, and on the fresh ones."""
-        return tuple(candidates.sweep(*self.given, rows[0]) for rows in (self.given, self.fresh))
+        """The uploaded models' masks: on the given rows, and on the fresh ones.
+
+        No given row helps to set its own cutoffs, or the models would look better than they are.
+        """
+        (table, labels), folds = self.given, np.array_split(np.arange(GIVEN_ROWS), FOLDS)
+        watched = self.classes.index(self.field.dangerous)
+        parts = [
+            candidates.sweep(
+                np.delete(table, rows, 0), np.delete(labels, rows), table[rows], watched
+            )
+            for rows in folds
+        ]
+        given = {name: np.vstack([part[name] for part in parts]) for name in parts[0]}
+        return given, candidates.sweep(table, labels, self.fresh[0], watched)
 
     @cached_property
     def conformal(self):

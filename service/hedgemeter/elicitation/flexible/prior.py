@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hedgemeter.elicitation import stated
 from hedgemeter.elicitation.costs import Costs, Grouping, Triage, class_indices
@@ -26,7 +27,7 @@ from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN
 from hedgemeter.schemas.costs import CostParts
 
 FEW_CLASSES = 12
-"""Among more, the median miss is near 1 by itself, and classes can be drawn independently."""
+"""Up to so many, misses are divided by their median. Among more, that is near 1 anyway."""
 MAX_STATED_SIZES = 8
 PASSED_OVER = np.array([0.7, 0.25, 0.05])
 """The chances of no tick, one and several, from a person who gives the opening little thought."""
@@ -70,12 +71,11 @@ class Prior:
 
         largest = max(len(classes), 2)
         self._handling, self._harm = (_thinned(known, p, largest) for p in ("handling", "harm"))
-        self.sizes = np.unique([*stated.SIZES, largest, *self._handling, *self._harm])
-        """Between these, costs are linear."""
-        self.sizes = self.sizes[self.sizes <= largest]
+        sizes = np.unique([*stated.SIZES, largest, *self._handling, *self._harm])
         longest = largest if longest is None else max(longest, 2)
         reach = max([longest, *self._handling, *self._harm])
-        self.sizes = self.sizes[: self.sizes.searchsorted(reach) + 1]
+        self.sizes = sizes[: sizes.searchsorted(reach) + 1]
+        """Between these, costs are linear."""
         self._between = interpolation(np.arange(longest + 1), self.sizes)
 
         beta, gamma = options.interval
@@ -101,7 +101,13 @@ class Prior:
             itemised = (people[Trait.ITEMISED] < chance) & ~structured
 
         pair = self._pair(people, grouped, acts)
-        handling, harm = self._curves(people, pair, grouped | acts, itemised)
+        per_option = grouped | acts
+        dearness = np.searchsorted(tuning.dear_pairs, pair)
+        growth = pick(people[Trait.GROWTH], tuning.growth_chances, dearness)
+        growth[per_option | itemised] = Growth.POWER
+        handling = self._handling_curves(people, pair, growth, per_option, itemised)
+        harm = self._harm_curves(people, handling, growth, per_option)
+        handling[0], harm[0] = self._empty_set(people, growth, per_option)
         miss, alarm = self._by_class(people, pair * itemised, structured)
         if acts.any() and 0 not in self._handling:
             price = (len(self.labels) - 1) * log_uniform(people[Trait.EMPTY], tuning.triage_empty)
@@ -130,14 +136,11 @@ class Prior:
         of_triage: Floats = steps * log_uniform(quantiles, tuning.triage_options)
         return np.asarray(np.where(acts, of_triage, pair))
 
-    def _curves(
-        self, people: Floats, pair: Floats, per_option: Bools, itemised: Bools
-    ) -> tuple[Floats, Floats]:
-        """(S, N) Handling and harm at `sizes`. Those who pay `per_option` have a linear curve."""
+    def _handling_curves(
+        self, people: Floats, pair: Floats, growth: Ints, per_option: Bools, itemised: Bools
+    ) -> Floats:
+        """(S, N) Handling at `sizes`. Those who pay `per_option` have no ceiling and no cliff."""
         tuning = self._tuning
-        dearness = np.searchsorted(tuning.dear_pairs, pair)
-        growth = pick(people[Trait.GROWTH], tuning.growth_chances, dearness)
-        growth[per_option | itemised] = Growth.POWER
         size = self.sizes[2:, None].astype(np.float32)
         ceiling = np.maximum(often_one(people[Trait.CEILING], tuning.ceilings), pair * 1.05)
         height = np.maximum(ceiling, 2 * pair)
@@ -149,17 +152,19 @@ class Prior:
         curve = np.where(growth == Growth.PAPER, papers, saturating)
         curve = np.where(growth == Growth.POWER, power, curve)
         curve = np.where(growth == Growth.FLAT, pair, curve)
+        dearness = np.searchsorted(tuning.dear_pairs, pair)
         cliff = upper_tail(people[Trait.CLIFF], np.array(tuning.cliff_chances, "f")[dearness])
         longest = np.where((cliff > 0) & ~per_option, log_uniform(cliff, tuning.cliff_lengths), 1e9)
         handling = np.zeros((len(self.sizes), len(pair)), dtype=np.float32)
         handling[2:] = np.maximum(curve, (size > longest) * ceiling) * ~itemised
-        if self._handling:
-            handling = _through(handling, self.sizes, self._handling)
+        return _through(handling, self.sizes, self._handling) if self._handling else handling
 
-        kind, level = (
-            pick(people[Trait.HARM], tuning.harm_chances, growth),
-            people[Trait.HARM_LEVEL],
-        )
+    def _harm_curves(
+        self, people: Floats, handling: Floats, growth: Ints, per_option: Bools
+    ) -> Floats:
+        """(S, N) Harm at `sizes`. It is a line in handling, unless it is stated."""
+        kind = pick(people[Trait.HARM], self._tuning.harm_chances, growth)
+        level = people[Trait.HARM_LEVEL]
         kind[per_option & (level < 0.8)] = Harm.HANDLING_AND_A_MISS
         start = np.where(kind == Harm.UNDER_A_MISS, (1 + level) / 2, 1)
         start = np.where(kind == Harm.HANDLING_AND_PART, level**2, start)
@@ -170,14 +175,16 @@ class Prior:
         if listed := [size for size in self._harm if size]:
             values = np.array([1, *map(self._harm.get, listed)], dtype=np.float32)
             harm[2:] = (interpolation(self.sizes[2:], np.array([1, *listed])) @ values)[:, None]
+        return harm
 
-        chance = np.where(
-            per_option, np.float32(0.8), np.array(tuning.priced_empty_chances, "f")[growth]
-        )
-        priced = upper_tail(people[Trait.EMPTY], chance)
-        price = (priced > 0) * uniform(priced, tuning.empty_prices)
-        handling[0], harm[0] = self._handling.get(0, price), self._harm.get(0, priced == 0)
-        return handling, harm
+    def _empty_set(
+        self, people: Floats, growth: Ints, per_option: Bools
+    ) -> tuple[ArrayLike, ArrayLike]:
+        """Its handling and harm. It is either a miss, or has a price and does no harm."""
+        usual = np.array(self._tuning.priced_empty_chances, "f")[growth]
+        priced = upper_tail(people[Trait.EMPTY], np.where(per_option, np.float32(0.8), usual))
+        price = (priced > 0) * uniform(priced, self._tuning.empty_prices)
+        return self._handling.get(0, price), self._harm.get(0, priced == 0)
 
     def _by_class(self, people: Floats, price: Floats, structured: Bools) -> tuple[Floats, Floats]:
         """(C, N) Misses and alarms. `price` is the usual one of an itemised option, or 0."""

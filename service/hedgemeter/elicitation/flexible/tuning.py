@@ -1,6 +1,6 @@
 """Every number of the method that was chosen by simulation. `benchmarks.effort.tune` varies them.
 
-A pair of numbers is a range.
+A `Span` is a range. docs/using/method.md says what each number does.
 """
 
 from dataclasses import dataclass
@@ -40,14 +40,14 @@ class Tuning:
 
     # Prior: classes.
     graded_chance: float = 0.22
-    """That every class has its own miss."""
+    """The chance that every class has its own miss."""
     spreads: Span = (0.4, 1.1)
     """The standard deviation of the log of such misses, and of itemised alarms."""
     grave_classes: float = 0.3
     """The expected number of classes that are grave to miss."""
     grave_misses: Span = (2, 40)
     itemised_chance: float = 0.1
-    """That every wrong option has its own price, in place of a handling by size."""
+    """The chance that every wrong option has its own price, in place of a handling by size."""
     dear_classes: float = 0.15
     """The expected number of classes that are dear to name."""
     dear_alarms: Span = (0.25, 4)
@@ -73,11 +73,11 @@ class Tuning:
     too_mild_factors: Span = (1.5, 25)
     triage_options: Span = (0.007, 0.15)
     triage_empty: Span = (0.05, 0.5)
-    """Like the last, as a share of the cost of calling the mildest class the gravest."""
+    """Like `triage_options`, as a share of the cost of calling the mildest class the gravest."""
 
     # Response.
     exact_chance: float = 0.3
-    """That a person works the totals out, and so has little noise and no bias but lapses."""
+    """The chance that a person works the totals out, and so has little noise and no bias."""
     exact_noises: Span = (0.005, 0.04)
     noises: Span = (0.07, 0.4)
     """The standard deviation of the error in the log of the sides' ratio."""
@@ -93,7 +93,7 @@ class Tuning:
     """Under `measure`, whose interval must hold for those to whom θ itself wobbles."""
     wobbles: Span = (0.01, 0.09)
 
-    # PosteriorDraws.
+    # Posterior.
     first_particles: int = 6144
     particles: int = 1024
     effective_particles: int = 400
@@ -102,7 +102,7 @@ class Tuning:
 
     # Loss.
     draws: int = 512
-    """Of the particles, on which the candidates and the questions are weighed."""
+    """How many of the particles the candidates and the questions are weighed on."""
     rules: int = 32
     rule_cells: int = 12_000
     """The rows on which rules are compared, times the classes."""
@@ -117,11 +117,11 @@ class Tuning:
     hindrance_weight: float = 1
     rate_weight: float = 0.12
     trust_weight: float = 0.022
-    """For each answer so far, since ever fewer are left in which to earn trust."""
+    """It is multiplied by the number of answers, as ever fewer are left in which to earn trust."""
     row_effort: float = 0.015
     measuring_row_effort: float = 0.005
     name_effort: float = 0.02
-    """What a row and a named class take to read, beside being asked at all."""
+    """What a case and a named class take to read, where being asked at all takes 1."""
 
     # Stopping.
     rule_target: float = 0.2

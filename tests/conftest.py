@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 import hypothesis
 import pytest
+from threadpoolctl import threadpool_limits
 
 from hedgemeter.api.context import EXTENSION
 from hedgemeter.app import create_app
@@ -21,6 +22,8 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("seeded")
+# As in a worker. Beside other test processes, idle BLAS threads would spin on the cores they need.
+threadpool_limits(1)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -288,7 +288,8 @@ except Exception as error:
     packages = {name.split(".")[0] for name in loaded.split()}
     assert not packages & {"flask", "gunicorn", "redis", "sqlite3", "numpy", "pyarrow", "pandas"}
     parts = {name.split(".")[1] for name in loaded.split() if name.startswith("hedgemeter.")}
-    assert parts == {"class_names", "cli", "client", "errors", "schemas", "settings", "wording"}
+    shared = {"class_names", "errors", "proxy", "schemas", "settings", "wording"}
+    assert parts == {"cli", "client", *shared}
     assert "does not run on Windows" in refusal
 
 

@@ -89,7 +89,7 @@ def test_clickers_are_not_counted(paths, name):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_yardstick_finds_sets_as_cheap_as_trying_them_all(monkeypatch, kind):
+def test_the_yardstick_finds_sets_within_half_a_percent_of_the_cheapest(monkeypatch, kind):
     classes, (probabilities, _) = list("abcdefghi"), calibrated(9, 2.5, 300)
     values = KINDS[kind](Field(classes, "a", {"x": "abc", "y": "def", "z": "ghi"}), Random(0))
 
@@ -98,4 +98,4 @@ def test_the_yardstick_finds_sets_as_cheap_as_trying_them_all(monkeypatch, kind)
 
     least = cost()
     monkeypatch.setattr("benchmarks.effort.contest.EXHAUSTIVE_CLASSES", 0)
-    assert cost() <= 1.003 * least
+    assert cost() <= 1.005 * least

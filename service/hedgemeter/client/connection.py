@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from hedgemeter import errors
 from hedgemeter.class_names import class_name
-from hedgemeter.integrations.proxy import proxy_for
+from hedgemeter.proxy import proxy_for
 
 T = TypeVar("T")
 

@@ -16,7 +16,7 @@ import standardwebhooks
 from werkzeug.http import parse_date
 
 from hedgemeter.errors import InvalidInput, NotFound
-from hedgemeter.integrations.proxy import proxy_for
+from hedgemeter.proxy import proxy_for
 from hedgemeter.schemas.studies import WebhookEvent
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies.destinations import destination

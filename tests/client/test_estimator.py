@@ -53,7 +53,7 @@ def test_it_takes_part_in_a_pipeline_and_a_search():
     tailored = TailoredClassifier(
         LogisticRegression(), costs=COSTS, limits={"max_set_size": 1}, cv=2
     )
-    grid = {"tailoredclassifier__estimator__C": [1e-9, 1]}
+    grid = {"tailoredclassifier__estimator__fit_intercept": [False, True]}
     search = GridSearchCV(
         make_pipeline(StandardScaler(), tailored), grid, cv=2, error_score="raise"
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from hedgemeter.elicitation import cheapest_sets as search
-from hedgemeter.elicitation.costs import Costs, Ledger
+from hedgemeter.elicitation.costs import Costs, Grouping, Ledger
 from hedgemeter.elicitation.data.predictions import Sets
 from hedgemeter.elicitation.stated import as_arrays, shares, written
 from hedgemeter.errors import InvalidInput
@@ -121,6 +121,31 @@ def test_the_search_finds_the_cheapest_set(monkeypatch, parts, allowed, longest,
     assert cost() == pytest.approx(expected.min(axis=-1).mean())
     monkeypatch.setattr(search, "FEW_CLASSES", 0)
     assert cost() <= (1 + allowed) * expected.min(axis=-1).mean()
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_one_person_gets_the_same_sets_alone_as_among_others(seed):
+    """Alone, short lists are found step by step. Among others, every row is sorted."""
+    random = np.random.default_rng(seed)
+    count = random.choice([9, 30, 300])
+    sizes = np.arange(count + 1)
+    handling = np.r_[0.4, 10 ** random.uniform(-3, -0.5) * sizes[:-1] ** random.uniform(0.2, 1.2)]
+    grouping = Grouping(np.arange(count) % 4, *map(np.asarray, random.uniform(0, 0.4, 2)))
+    costs = Costs(
+        random.lognormal(size=count),
+        handling,
+        np.where(sizes == 1, 1, random.uniform(0.5, 1, count + 1)),
+        random.exponential(0.02, count) if seed % 2 else None,
+        grouping=grouping if seed % 3 else None,
+    )
+    # Rounded, as a forest's votes are, so that many classes tie.
+    probabilities = random.multinomial(50, random.dirichlet(np.full(count, 3 / count), 400)) / 50
+    rewards = probabilities * random.exponential(0.3, count) if seed % 4 == 0 else None
+    terms = random.choice([None, 2, 8]), seed % 5 > 0, rewards
+
+    alone = search.cheapest_sets(probabilities, costs, *terms)
+    among_others = search.cheapest_sets(probabilities, Costs.stacked([costs, costs]), *terms)
+    assert (alone == among_others[0]).all()
 
 
 @pytest.mark.parametrize("classes", [4, 12])

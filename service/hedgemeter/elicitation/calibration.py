@@ -56,7 +56,8 @@ class Calibration:
 
     def __call__(self, probabilities: Floats) -> Floats:
         """(n, K) The calibrated rows, in the precision of those given."""
-        logs = np.log(np.maximum(completed(probabilities), self.smallest))
+        logs = np.maximum(completed(probabilities), self.smallest)
+        np.log(logs, out=logs)
         logits = logs / self.temperature
         if self.curve is not None:
             logits[:, 1] = logits[:, 0] + np.interp(logs[:, 1] - logs[:, 0], *self.curve.T)

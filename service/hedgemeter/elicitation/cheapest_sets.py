@@ -8,6 +8,8 @@ exact if costs depend only on the true class and the size, or if there are alarm
 Rule files are applied in other languages, so docs/integrating/rule-file.md specifies this search.
 """
 
+from collections.abc import Iterator
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -16,6 +18,7 @@ from hedgemeter.elicitation.costs import Costs, Grouping
 from hedgemeter.elicitation.data.predictions import Bools, Floats, Ints, Sets
 
 FEW_CLASSES = 8
+SHORT_LIST = 6
 BLOCK_CELLS = 1 << 16
 """Work goes in blocks that stay in the processor's cache."""
 TIE_BREAK = 1e-8
@@ -60,12 +63,15 @@ def cost_table(costs: Costs, masks: Bools) -> Floats:
 
 def _search_for(draws: Costs, sizes: range, has_rewards: bool) -> "_SetSearch":
     classes = draws.miss.shape[-1]
-    if not draws.names_matter and not has_rewards and classes > FEW_CLASSES / 2:
-        return _BySize(draws, sizes)
-    if classes <= FEW_CLASSES:
+    growing_is_exact = not draws.names_matter and not has_rewards
+    if classes <= (FEW_CLASSES / 2 if growing_is_exact else FEW_CLASSES):
         return _EverySet(draws, sizes)
     if draws.confusion is not None or draws.triage:
         return _BySteps(draws, sizes)
+    return _ShortListsFirst(draws, sizes) if len(draws.miss) == 1 else _by_sorting(draws, sizes)
+
+
+def _by_sorting(draws: Costs, sizes: range) -> "_SetSearch":
     return _ByGroups(draws, sizes, draws.grouping) if draws.grouping else _ByRanking(draws, sizes)
 
 
@@ -95,29 +101,14 @@ class _SetSearch:
     def _fees(self, probabilities: Floats, rewards: Floats | None) -> Floats:
         """(D, n, K) What listing each class adds, whatever else is listed."""
         totals, at_stake = self._totals(probabilities)
-        fees = at_stake * self.tie_breaks
-        fees -= probabilities * (TIE_BREAK * self.draws.miss[:, None])
+        fees = probabilities * (-TIE_BREAK * self.draws.miss[:, None])
+        # Without `out`, the product would not lie in memory as the probabilities do.
+        fees += np.multiply(at_stake, self.tie_breaks, out=np.empty_like(fees))
         if self.draws.alarm is not None:
             fees += (totals - probabilities) * self.draws.alarm[:, None]
         if rewards is not None:
             fees -= rewards
         return fees
-
-    def _cheapest_sizes(self, probabilities: Floats, savings: Floats, fees: Floats) -> Floats:
-        """(D, n, 1) The best size for a list, from each step's saving and the fees paid so far."""
-        totals, at_stake = self._totals(probabilities)
-        handling, harm = (
-            part[:, None, : self.sizes.stop] for part in (self.draws.handling, self.draws.harm)
-        )
-        expected = np.subtract(at_stake, _running_totals(savings))
-        expected *= harm[..., 1:]
-        expected += fees
-        expected += totals * handling[..., 1:]
-        sizes = expected.argmin(axis=-1, keepdims=True)
-        if self.sizes.start:
-            return np.asarray(sizes + 1)
-        empty = totals * handling[..., :1] + at_stake * harm[..., :1]
-        return np.where(empty <= np.take_along_axis(expected, sizes, -1), 0, sizes + 1)
 
 
 class _EverySet(_SetSearch):
@@ -141,25 +132,6 @@ class _EverySet(_SetSearch):
         return np.asarray(self._sets.take(expected.argmin(axis=-1), axis=0))
 
 
-class _BySize(_SetSearch):
-    """If names do not matter, the best set of each size holds the classes with most at stake."""
-
-    def __call__(self, probabilities: Floats, rewards: Floats | None) -> Bools:
-        _, at_stake = self._totals(probabilities)
-        stakes = probabilities * self.draws.miss[:, None]
-        stakes -= at_stake * (self.tie_breaks - self.tie_breaks[0])
-        descending = np.sort(stakes)[..., : -self.sizes.stop : -1]
-        fees = at_stake * np.full(self.sizes[-1], self.tie_breaks[0]).cumsum()
-        sizes = self._cheapest_sizes(probabilities, descending, fees)
-        lowest = np.take_along_axis(descending, np.maximum(sizes - 1, 0), -1)
-        masks: Bools = stakes >= np.where(sizes, lowest, np.inf)
-        if np.count_nonzero(masks) > sizes.sum():
-            tied = stakes == lowest
-            room = sizes - (masks & ~tied).sum(axis=-1, keepdims=True)
-            masks &= ~tied | (tied.cumsum(axis=-1) <= room)
-        return masks
-
-
 class _ByRanking(_SetSearch):
     """Without a table of confusions, the order in which a list grows is found by one sort."""
 
@@ -179,6 +151,22 @@ class _ByRanking(_SetSearch):
         stakes = probabilities * self.draws.miss[:, None]
         return stakes, fees, fees - stakes
 
+    def _cheapest_sizes(self, probabilities: Floats, savings: Floats, fees: Floats) -> Floats:
+        """(D, n, 1) The best size for a list, from each step's saving and the fees paid so far."""
+        totals, at_stake = self._totals(probabilities)
+        handling, harm = (
+            part[:, None, : self.sizes.stop] for part in (self.draws.handling, self.draws.harm)
+        )
+        expected = np.subtract(at_stake, _running_totals(savings))
+        expected *= harm[..., 1:]
+        expected += fees
+        expected += totals * handling[..., 1:]
+        sizes = expected.argmin(axis=-1, keepdims=True)
+        if self.sizes.start:
+            return np.asarray(sizes + 1)
+        empty = totals * handling[..., :1] + at_stake * harm[..., :1]
+        return np.where(empty <= np.take_along_axis(expected, sizes, -1), 0, sizes + 1)
+
 
 class _ByGroups(_ByRanking):
     """With groups, the first class that is listed from a group differs from the others.
@@ -188,9 +176,9 @@ class _ByGroups(_ByRanking):
 
     def __init__(self, draws: Costs, sizes: range, grouping: Grouping) -> None:
         super().__init__(draws, sizes)
-        self._groups = groups = grouping.groups
+        self._groups = grouping.groups
         self._within, self._further = (price[:, None, None] for price in grouping[1:])
-        self._belongs = (groups[:, None] == np.arange(groups.max() + 1)).astype(draws.miss.dtype)
+        self._belongs = grouping.belongs.astype(draws.miss.dtype)
         self._members = [np.flatnonzero(column) for column in self._belongs.T]
 
     def _steps(self, probabilities: Floats, fees: Floats) -> tuple[Floats, Floats, Floats]:
@@ -209,6 +197,75 @@ class _ByGroups(_ByRanking):
         savings.put(firsts, savings.take(firsts) + eased)
         fees.put(firsts, fees.take(firsts) + entry)
         return savings, fees, turns
+
+
+class _ShortListsFirst(_SetSearch):
+    """For one person, a few steps find most rows' lists. Only the other rows are sorted.
+
+    Its arrays are (K, n), because numpy is slow along a short last axis.
+    """
+
+    def __init__(self, draws: Costs, sizes: range) -> None:
+        super().__init__(draws, sizes)
+        self._costs = draws[0]
+
+    def __call__(self, probabilities: Floats, rewards: Floats | None) -> Bools:
+        costs, probabilities = self._costs, np.asfortranarray(probabilities)
+        totals, at_stake = (part.ravel() for part in self._totals(probabilities))
+        fees = np.ascontiguousarray(self._fees(probabilities, rewards)[0].T)
+        refunds = 0 if rewards is None else np.minimum(fees, 0).sum(axis=0)
+        least = totals * costs.handling[0] + at_stake * costs.harm[0]
+        least += np.inf if self.sizes.start else 0
+        sizes, places = np.zeros(len(totals), dtype=np.int8), []
+        steps = self._steps(probabilities.T * costs.miss[:, None], fees, totals)
+        for size in range(1, SHORT_LIST + 1):
+            added, saved, paid = next(steps)
+            places.append(added)
+            expected = totals * costs.handling[size] + (at_stake - saved) * costs.harm[size] + paid
+            np.maximum(sizes, (expected < least) * np.int8(size), out=sizes)
+            np.minimum(least, expected, out=least)
+            # A longer list costs at least its handling and the fees so far, less any rewards.
+            lightest = costs.handling[size + 1 : self.sizes.stop].min(initial=np.inf)
+            may_grow = totals * lightest + paid + refunds < least
+            if not may_grow.any():
+                break
+        masks = np.zeros(fees.shape, dtype=bool)
+        masks.put(places, np.arange(len(places), dtype=np.int8)[:, None] < sizes)
+        if len(rows := np.flatnonzero(may_grow)):
+            of_rows = None if rewards is None else rewards[rows]
+            masks.T[rows] = self._sorting(probabilities[rows], of_rows)[0]
+        return masks.T[None]
+
+    def _steps(
+        self, stakes: Floats, fees: Floats, totals: Floats
+    ) -> Iterator[tuple[Ints, Floats, Floats]]:
+        """For each step: the flat index of each class added, and the savings and fees so far."""
+        count = len(totals)
+        rows, saved, paid = np.arange(count), np.zeros(count), np.zeros(count)
+        if grouping := self._costs.grouping:
+            groups, within_group, further_group = grouping
+            eased = (grouping.belongs.T @ stakes) * (1 - within_group)
+            entry_prices = totals * further_group - eased
+            paid -= totals * further_group
+            stakes *= within_group
+        prices = fees - stakes
+        while True:
+            added = _first_least(prices + entry_prices.take(groups, 0) if grouping else prices)
+            places = added * count + rows
+            saved += stakes.take(places)
+            paid += fees.take(places)
+            prices.put(places, np.inf)
+            if grouping:
+                entered = groups.take(added) * count + rows
+                saved += (ease := eased.take(entered))
+                paid += entry_prices.take(entered) + ease
+                entry_prices.put(entered, 0)
+                eased.put(entered, 0)
+            yield places, saved, paid
+
+    @cached_property
+    def _sorting(self) -> _SetSearch:
+        return _by_sorting(self.draws, self.sizes)
 
 
 class _BySteps(_SetSearch):
@@ -261,8 +318,7 @@ class _BySteps(_SetSearch):
                 errors = np.take_along_axis(of_singles[rows], acted_on, 1)
             entered = fees[rows]
             if grouping := costs.grouping:
-                belongs = grouping.groups[:, None] == np.arange(grouping.groups.max() + 1)
-                is_new = (listed @ belongs.astype(np.float32) == 0).take(grouping.groups, 1)
+                is_new = (listed @ grouping.belongs == 0).take(grouping.groups, 1)
                 entered = entered + is_new * totals[rows, None] * grouping.further_group
         return best
 
@@ -278,6 +334,12 @@ def _errors_after_adding(probabilities: Floats, confusions: Floats, table: Float
     for chance, confusion, row in zip(chances, confusions, table[uneven], strict=True):
         errors += np.minimum(confusion, row[:, None]) * chance
     return np.asarray(errors.T)
+
+
+def _first_least(values: Floats) -> Ints:
+    """`argmin` along the first axis, where numpy's own is slow."""
+    countdown = np.arange(len(values), 0, -1, dtype=np.min_scalar_type(len(values)))[:, None]
+    return len(values) - ((values == values.min(axis=0)) * countdown).max(axis=0).astype(np.intp)
 
 
 def _row_starts(values: Floats) -> Ints:

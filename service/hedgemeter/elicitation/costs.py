@@ -48,6 +48,11 @@ class Grouping(NamedTuple):
     further_group: Floats
     """(...) The handling that each group after the first adds to a list."""
 
+    @property
+    def belongs(self) -> Floats:
+        """(K, G) 1 where the class is in the group, and otherwise 0."""
+        return np.eye(self.groups.max() + 1, dtype=np.float32)[self.groups]
+
 
 class Triage(NamedTuple):
     """Whether a person acts on the gravest class that is listed."""

@@ -76,8 +76,9 @@ class Rule:
         step = max(BLOCK_CELLS // table.shape[1], 1)
         for start in range(0, len(table), step):
             rows = slice(start, start + step)
-            calibrated = self.calibration(table[rows, columns].astype(np.float64, copy=False))
-            mask[rows, columns] = self.sets_of_calibrated(calibrated)
+            # Column by column in memory, because numpy is slow along short rows.
+            block = np.asfortranarray(table[rows, columns], np.float64)
+            mask[rows, columns] = self.sets_of_calibrated(self.calibration(block))
         return mask
 
     def predict_sets(

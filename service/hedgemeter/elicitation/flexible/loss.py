@@ -116,7 +116,7 @@ def expected_costs(chances: Floats, masks: Bools, draws: Costs, sizes: Ints) -> 
     costs += np.einsum("rnk,nk->rk", listed, rows[:, None] - chances) @ draws.alarms.T
     if draws.grouping:
         groups, within_group, further_group = draws.grouping
-        has_group = listed @ (groups[:, None] == np.arange(groups.max() + 1)).astype("f") > 0
+        has_group = listed @ draws.grouping.belongs > 0
         costs -= harm(missed * has_group[..., groups]) * (1 - within_group)
         costs += ((has_group.sum(axis=-1) - 1).clip(0) @ rows)[:, None] * further_group
     return np.asarray(costs.T)

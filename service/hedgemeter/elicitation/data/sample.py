@@ -12,7 +12,8 @@ from typing import Self
 
 import numpy as np
 
-from hedgemeter.elicitation.calibration import FOLDS, Calibration, calibrate
+from hedgemeter.elicitation.calibration import Calibration, out_of_fold
+from hedgemeter.elicitation.calibration_fitting import FOLDS, calibrate
 from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data.cells import class_ratios
 from hedgemeter.elicitation.data.predictions import Bools, Chunk, Floats, Ints, Sets
@@ -74,11 +75,7 @@ class Sample(WeightedRows):
     @cached_property
     def probabilities(self) -> Floats:
         """(n, K) Each row, calibrated without the help of its own fold."""
-        calibrated = np.empty(self.raw.shape, dtype=np.float32)
-        for fold, calibration in enumerate(self.without_fold):
-            rows = np.flatnonzero(self.folds == fold)
-            calibrated[rows] = calibration(self.raw.take(rows, axis=0))
-        return calibrated
+        return out_of_fold(self.without_fold, self.raw, self.folds)
 
     @property
     def doubt(self) -> float:

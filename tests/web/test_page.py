@@ -210,6 +210,20 @@ def test_a_rate_is_corrected_and_restored(page, operator):
     expect(page.locator("#findings .sentence")).to_have_text(session["result"]["sentences"])
 
 
+def test_a_rate_out_of_reach_is_refused_beside_its_field(page, operator):
+    session = operator.finish(operator.start(instances(300, classes=["high", "low"])))
+    visit(page, session)
+    finding = page.locator(".finding").first
+    finding.locator(".correct").click()
+    finding.get_by_role("textbox").fill("0.01")
+    page.keyboard.press("Enter")
+    expect(finding.get_by_role("alert")).to_contain_text("so it was not saved")
+    assert operator.read(session)["result"] == session["result"]
+    finding.get_by_role("textbox").fill("9")
+    page.keyboard.press("Enter")
+    expect(page.locator("#findings")).to_contain_text("You gave 9")
+
+
 def test_the_policy_allows_nothing_inline(client):
     for path in ("/respond/any", "/respond/", "/join/any"):
         headers = client.get(path).headers

@@ -11,7 +11,7 @@ from hedgemeter.api.context import EXTENSION
 from hedgemeter.schemas.results import Rate
 from hedgemeter.services.demo.study import PANEL, load_demo
 from hedgemeter.services.views.results import amount, sentence
-from tests.support.api import answer, as_respondent, body, finish, start, upload
+from tests.support.api import answer, as_respondent, body, finish, problem, start, upload
 from tests.support.data import instances
 
 
@@ -124,6 +124,24 @@ def test_the_gravest_comes_first_when_the_ordinary_class_is_in_the_middle(client
         session = body(client.post(f"/v1/sessions/{session['id']}/corrections", json=given))
     named = re.findall(r"Missing a case of “(\w+)”", words(session))
     assert named == ["high", "mid", "low"]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "given"),
+    [
+        ([], {"kind": "alarm", "label": "high", "estimate": 100}),
+        ([], {"estimate": 0.01}),
+        ([{"estimate": 2}], {"kind": "empty", "estimate": 200}),
+    ],
+)
+def test_a_correction_that_would_be_clipped_is_refused(client, earlier, given):
+    dataset = upload(client, instances(300, classes=["high", "low"]))
+    session = finish(client, start(client, dataset_id=dataset["id"], seed=1), 2)
+    path = f"/v1/sessions/{session['id']}"
+    for each in earlier:
+        session = body(client.post(f"{path}/corrections", json=each))
+    assert problem(client.post(f"{path}/corrections", json=given), 422)["field"] == "estimate"
+    assert body(client.get(path))["result"] == session["result"]
 
 
 def test_a_starting_interval_is_no_finding(client):

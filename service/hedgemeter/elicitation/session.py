@@ -36,6 +36,8 @@ MAX_REVISIONS = 50
 UNDOS_MARK = "-u"
 MAX_CARRIED = 60
 """How many of a person's latest answers a follow-up starts from."""
+HONOURED = 1.5
+"""A rate follows a correction if it comes within this factor of it."""
 
 Rates = dict[tuple[RateKind, str | None], float | None]
 
@@ -211,9 +213,17 @@ class Session:
         correction = Correction(kind, label, estimate)
         options = replace(self.options, corrections=_listed(_with(self.corrections, correction)))
         uncorrected = self.steps[-1].event.state if self.steps else self._opening
-        if options.corrections or self._undone or self.started.options.corrections:
-            return Corrected(at, correction, revised(options, dataset, self.answers, self.state))
-        return Corrected(at, correction, uncorrected)
+        if not (options.corrections or self._undone or self.started.options.corrections):
+            return Corrected(at, correction, uncorrected)
+        state = revised(options, dataset, self.answers, self.state)
+        wanted = _honoured(self.options, dataset, self.state) | {(kind, label)}
+        if estimate is not None and not wanted <= _honoured(options, dataset, state):
+            raise InvalidInput(
+                "No costs that fit the answers and the other corrections give a rate of "
+                f"{estimate:g}, so it was not saved. Give one nearer to the present rate.",
+                "estimate",
+            )
+        return Corrected(at, correction, state)
 
     def _revisable(self, dataset: Dataset | None, lacking: str) -> Dataset:
         if dataset is None or self.started.options.utility != "flexible":
@@ -261,6 +271,18 @@ def _after_undos(state: State, undos: int) -> State:
         return state
     id = f"{planned_id(state.question)}{UNDOS_MARK}{undos}"
     return replace(state, question=replace(state.question, id=id))
+
+
+def _honoured(options: Options, dataset: Dataset, state: State) -> set[tuple[RateKind, str | None]]:
+    """The corrections that the state's rates follow, by kind and class."""
+    assert state.findings
+    names = dict[int | None, str](enumerate(dataset.classes))
+    estimates = {(r.kind, names.get(r.label)): r.estimate for r in state.findings.rates}
+    return {
+        (kind, label)
+        for kind, label, meant in options.corrections
+        if meant and meant / HONOURED <= estimates.get((kind, label), 0) <= meant * HONOURED
+    }
 
 
 def _with(rates: Rates, correction: Correction) -> Rates:

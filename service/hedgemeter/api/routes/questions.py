@@ -99,7 +99,7 @@ def correct_rate(given: Correction, session_id: str) -> Session:
 
     A correction is weighed as strong evidence, and the session stays ended. The latest for each
     `kind` and `label` stands, so the call is safe to repeat. It gets 409 while a question is open,
-    and with the paper's utility.
+    and with the paper's utility. A figure that the costs cannot follow gets 422.
     """
     session, sessions = auth.load_session(session_id), service().sessions
     dataset = sessions.dataset(session.started.options)

@@ -83,7 +83,10 @@ function showRefusal(error) {
   showSection("bad-link");
 }
 
-/** Send concerns or a correction, and show the session that they lead to. */
+/**
+ * Send concerns or a correction, and show the session that they lead to.
+ * If it is the estimate that is refused, the screen stays as it is, and this gives true.
+ */
 async function submit(path, body, confirmation = "") {
   if (syncing) return;
   syncing = true;
@@ -91,19 +94,23 @@ async function submit(path, body, confirmation = "") {
   try {
     const next = await client.call("POST", path, { headers, body }).catch((error) => {
       if (![409, 413, 422].includes(error.status)) throw error;
+      if (error.field === "estimate") return null;
       confirmation = say("notSaved");
       return read();
     });
     syncing = false;
-    showNotice(confirmation);
-    show(next);
+    showNotice(next ? confirmation : "");
+    if (next) show(next);
+    else showControls();
+    return !next;
   } catch (error) {
     showRefusal(error);
   }
 }
 
 function correct(correction) {
-  submit("/corrections", correction, say(correction.estimate ? "correctionSaved" : "correctionUndone"));
+  const confirmation = say(correction.estimate ? "correctionSaved" : "correctionUndone");
+  return submit("/corrections", correction, confirmation);
 }
 
 function read() {

@@ -5,7 +5,10 @@ import { byId, element, showSection } from "./screen.js";
 
 const LIMITS = { low: 0.01, high: 10000 };
 
-/** `correct` gets `{kind, label, estimate}`. An estimate of null takes a correction back. */
+/**
+ * `correct` gets `{kind, label, estimate}`, and tells whether the estimate was refused.
+ * An estimate of null takes a correction back.
+ */
 export function showResult({ answered, result, classes }, correct) {
   byId("ending").textContent = say(answered ? "thanks" : "nothingToAsk");
   const findings = result.sentences.map((sentence, at) => {
@@ -48,14 +51,16 @@ function offerCorrection(finding, { kind, label, correction }, classes, correct)
     part("form").hidden = !part("form").hidden;
     part(".correct").setAttribute("aria-expanded", !part("form").hidden);
   };
-  part("form").onsubmit = (event) => {
-    event.preventDefault();
-    const estimate = readNumber(part("input").value);
-    if (estimate >= LIMITS.low && estimate <= LIMITS.high) {
-      return correct({ kind, label: classes[part("select").selectedIndex - 1] ?? label, estimate });
-    }
-    part(".fault").textContent = say("badNumber", LIMITS);
+  const refuse = (fault) => {
+    part(".fault").textContent = fault;
     part("input").setAttribute("aria-invalid", true);
     part("input").focus();
+  };
+  part("form").onsubmit = async (event) => {
+    event.preventDefault();
+    const estimate = readNumber(part("input").value);
+    if (!(estimate >= LIMITS.low && estimate <= LIMITS.high)) return refuse(say("badNumber", LIMITS));
+    const chosen = classes[part("select").selectedIndex - 1] ?? label;
+    if (await correct({ kind, label: chosen, estimate })) refuse(say("outOfReach"));
   };
 }

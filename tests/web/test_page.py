@@ -224,6 +224,18 @@ def test_a_rate_out_of_reach_is_refused_beside_its_field(page, operator):
     expect(page.locator("#findings")).to_contain_text("You gave 9")
 
 
+def test_among_single_answers_one_class_is_set_against_the_ordinary_miss(page, operator):
+    visit(page, operator.finish(operator.start(max_set_size=1)))
+    ordinary = page.locator(".finding").first
+    ordinary.locator(".correct").click()
+    assert "All of these" not in ordinary.get_by_role("option").all_inner_texts()
+    ordinary.get_by_role("combobox").select_option("tram")
+    ordinary.get_by_label("How many ordinary misses").fill("6")
+    page.keyboard.press("Enter")
+    expect(page.locator(".finding").first).to_contain_text("You gave 6")
+    expect(page.locator(".finding").first).to_contain_text("“tram”")
+
+
 def test_the_policy_allows_nothing_inline(client):
     for path in ("/respond/any", "/respond/", "/join/any"):
         headers = client.get(path).headers

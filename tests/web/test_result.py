@@ -144,6 +144,31 @@ def test_a_correction_that_would_be_clipped_is_refused(client, earlier, given):
     assert body(client.get(path))["result"] == session["result"]
 
 
+def test_single_answers_are_priced_in_ordinary_misses(client):
+    dataset = upload(client, instances(600, classes=["high", "low", "mid"], probabilities=True))
+    session = start(client, dataset_id=dataset["id"], max_set_size=1, goal="choose_model", seed=1)
+    ended, path = finish(client, session, 2), f"/v1/sessions/{session['id']}"
+    assert "no case much worse to miss" in words(ended)
+    assert "list" not in words(ended)
+    assert "lists of" not in client.get(f"{path}/report").text
+
+    given = {"kind": "relative_miss", "label": "high", "estimate": 8}
+    corrected = body(client.post(f"{path}/corrections", json=given))
+    assert re.search(rf"“high” {AS_BAD} about \d ordinary misses", words(corrected))
+    assert f"“low” or “mid” {AS_BAD} about 1 ordinary miss." in words(corrected)
+    assert corrected["costs"]["miss"]["high"] == pytest.approx(8, rel=0.25)
+    refusal = problem(client.post(f"{path}/corrections", json=given | {"label": None}), 422)
+    assert refusal["field"] == "label"
+
+
+def test_a_correction_in_lists_keeps_its_unit_among_single_answers(client, dataset):
+    session = finish(client, start(client, dataset_id=dataset["id"], max_set_size=1, seed=1), 2)
+    given = {"label": "tram", "estimate": 30}
+    corrected = body(client.post(f"/v1/sessions/{session['id']}/corrections", json=given))
+    assert {rate["size"] for rate in corrected["result"]["rates"]} == {2}
+    assert corrected["result"]["rates"][0]["correction"] == 30
+
+
 def test_a_starting_interval_is_no_finding(client):
     session = start(client, builder="scenario", interval=[1.5, 2], max_questions=3)
     ended = always(client, session, lambda _: "skip")

@@ -12,7 +12,8 @@ from hedgemeter.elicitation.paper import kinds
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN, lines
 from hedgemeter.schemas.common import Choice as Choice
 
-RateKind = Literal["miss", "alarm", "empty"]
+RateKind = Literal["miss", "alarm", "empty", "relative_miss", "relative_alarm", "relative_empty"]
+"""The first three are counted in right pairs, and the relative ones in ordinary misses."""
 
 
 class Cell(NamedTuple):

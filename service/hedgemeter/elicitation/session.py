@@ -204,8 +204,9 @@ class Session:
         """The event that sets a rate or, given no estimate, withdraws it. None for no change."""
         dataset = self._revisable(dataset, "no rates to correct")
         class_indices([] if label is None else [label], dataset.classes, "label")
-        if kind != "miss" and (label is None) != (kind == "empty"):
-            raise InvalidInput("An alarm has a class, and an empty set has none.", "label")
+        if kind != "miss" and (label is None) != kind.endswith("empty"):
+            message = "An alarm or a relative miss has a class, and an empty set has none."
+            raise InvalidInput(message, "label")
         if self.corrections.get((kind, label)) == estimate:
             return None
         if self.state.question:

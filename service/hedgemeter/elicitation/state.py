@@ -32,12 +32,12 @@ class SizeEstimate(NamedTuple):
 
 
 class Rate(NamedTuple):
-    """How many right lists, each in place of one right class, are as bad as one fault."""
+    """How many right lists, or for a relative rate ordinary misses, are as bad as one fault."""
 
     label: int | None
     """The class that is missed, or named without cause. None for an ordinary class."""
     size: int
-    """Of the lists: 2. Stored format 2 has other sizes too, and 0 for empty sets."""
+    """2, or 1 for a relative rate. Stored format 2 has other sizes too, and 0 for empty sets."""
     low: float | None
     """None, as `high` may be, only in stored format 2, if the answers set no such bound."""
     estimate: float

@@ -7,17 +7,20 @@ from msgspec import Meta, Struct
 from hedgemeter.schemas.common import ClassName, about
 
 RateKind = Annotated[
-    Literal["miss", "alarm", "empty"],
-    about("A single wrong answer, a class that is offered without cause, or no answer."),
+    Literal["miss", "alarm", "empty", "relative_miss", "relative_alarm", "relative_empty"],
+    about(
+        "A single wrong answer, a class that is offered without cause, or no answer. They are "
+        "counted in right lists, and the relative kinds, for `max_set_size` 1, in ordinary misses."
+    ),
 ]
 
 
 class Rate(Struct):
-    """How many right lists, each in place of one right answer, are as bad as one drawback."""
+    """How many right lists, or ordinary misses, are as bad as one drawback."""
 
     label: Annotated[str | None, about("The class. Null for all that are not named.", "malignant")]
     size: Annotated[
-        int, about("Of the lists. It is 2, but for sessions that ended in stored format 2.", 2)
+        int, about("Of the lists: 2, or 1 for a relative kind. Stored format 2 has others.", 2)
     ]
     low: Annotated[float | None, about("Null if the answers set no lower bound.", 9.2)]
     estimate: Annotated[float | None, about("Null unless the answers set both bounds.", 12.1)]
@@ -34,7 +37,9 @@ class Correction(Struct, forbid_unknown_fields=True):
 
     estimate: Annotated[
         Annotated[float, Meta(ge=0.01, le=10_000)] | None,
-        about("In right lists of 2. Null takes the correction back.", 15),
+        about(
+            "In right lists of 2, or ordinary misses for a relative kind. Null takes it back.", 15
+        ),
     ]
     kind: RateKind = "miss"
     label: Annotated[ClassName | None, about("Any class, or null as in a rate.")] = None

@@ -101,7 +101,9 @@ def confusions(costs: Costs) -> list[tuple[str, str, float]]:
     return sorted(stated, key=lambda each: -each[2])
 
 
-def priorities(costs: Costs, classes: Sequence[str], declines: bool = False) -> Iterator[str]:
+def priorities(
+    costs: Costs, classes: Sequence[str], declines: bool = False, max_set_size: int | None = None
+) -> Iterator[str]:
     """What stands out in some people's costs. No answer is spoken of if the choice `declines`."""
     miss = {label: _mean_miss(costs, label, classes) for label in classes}
     if not (ordinary := median_low(miss.values())):
@@ -119,18 +121,24 @@ def priorities(costs: Costs, classes: Sequence[str], declines: bool = False) -> 
             yield f"Taking “{true}” for “{named}” is {times} times as bad as the reverse."
     if costs.within_group is not None and NOTABLE * costs.within_group <= 1:
         yield f"A miss within the true group does {costs.within_group:.0%} of the harm of another."
-    yield from _on_lists(costs, classes, ordinary)
+    yield from _on_alarms(costs, classes, ordinary)
+    if max_set_size != 1:
+        yield from _on_lists(costs, classes, ordinary)
     for empty in (each for each in costs.sizes if each.size == 0 and declines):
         share = (empty.handling or 0) / ordinary + (1 if empty.harm is None else empty.harm)
         yield f"No answer costs them {share:.0%} of an ordinary miss."
 
 
-def _on_lists(costs: Costs, classes: Sequence[str], ordinary_miss: float) -> Iterator[str]:
+def _on_alarms(costs: Costs, classes: Sequence[str], ordinary_miss: float) -> Iterator[str]:
     alarms = {label: (costs.alarm or {}).get(label, 0) for label in classes}
     usual_alarm, dearest = median_low(alarms.values()), max(alarms, key=alarms.__getitem__)
     if alarms[dearest] >= max(NOTABLE * usual_alarm, ordinary_miss / 4):
         times = typed(alarms[dearest] / ordinary_miss, 2)
         yield f"Naming “{dearest}” without cause costs them {times} times an ordinary miss."
+
+
+def _on_lists(costs: Costs, classes: Sequence[str], ordinary_miss: float) -> Iterator[str]:
+    usual_alarm = median_low((costs.alarm or {}).get(label, 0) for label in classes)
     handling = sum(each.handling or 0 for each in costs.sizes if each.size == 2)
     if costs.act_on_gravest:
         yield "They act on the gravest class in a list."

@@ -146,7 +146,7 @@ def _findings(now: Inference, ended: bool) -> Findings:
     order = np.lexsort((now.thetas, now.loss.excess))
     kept = order[(np.arange(KEPT_DRAWS) * 2 + 1) * len(order) // (2 * KEPT_DRAWS)]
     pair = now.outcomes.mean_pair(draws, USUAL_PAIRS)
-    found = rates.rates(draws, pair, now.evidence, rates.corrected(options, classes))
+    found = rates.rates(draws, pair, now.evidence, options, classes)
     return replace(findings, rates=found, draws=pack(draws[kept], labels, sizes, classes))
 
 

@@ -1,6 +1,11 @@
-"""Exchange rates that a person can check against their feeling, all in one unit: a right pair."""
+"""Exchange rates that a person can check against their feeling.
 
-from collections.abc import Collection, Iterator, Sequence
+Their unit is a right pair. Where answers are single, a pair's cost has no bearing on the decision
+and is hardly asked about, so the rates are relative: their unit is an ordinary miss.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import get_args
 
 import numpy as np
 
@@ -13,7 +18,8 @@ from hedgemeter.elicitation.state import Range, Rate
 Subject = tuple[RateKind, int | None]
 """What a rate prices, and for which class. None stands for an ordinary class."""
 
-KINDS: tuple[RateKind, ...] = ("miss", "alarm", "empty")
+KINDS: tuple[RateKind, ...] = get_args(RateKind)
+IN_PAIRS, IN_MISSES = KINDS[:3], KINDS[3:]
 APART, SURE = 1.5, 0.65
 """A class is named if its cost differs from the ordinary by this factor, with this chance."""
 MOST_NAMED = 5
@@ -21,17 +27,20 @@ SMALLEST = 1e-4
 
 
 def rate(costs: Costs, kind: RateKind, label: int | None, pair: Floats) -> Floats:
-    """(D,) How many right pairs, which cost `pair` each, are as bad as the subject."""
+    """(D,) How many of its unit are as bad as the subject. A right pair costs `pair`."""
     amount: Floats
-    if kind == "empty":
+    if kind in ("empty", "relative_empty"):
         amount = costs.handling[:, 0] + costs.harm[:, 0] * costs.ordinary_miss
     elif label is None:
         amount = costs.ordinary_miss
     elif kind == "alarm":
         amount = costs.handling[:, 2] + costs.alarms[:, label]
+    elif kind == "relative_alarm":
+        amount = costs.ordinary_miss + costs.alarms[:, label]
     else:
         amount = costs.miss[:, label]
-    return np.maximum(amount, SMALLEST) / np.maximum(pair, SMALLEST)
+    unit = pair if kind in IN_PAIRS else costs.ordinary_miss
+    return np.maximum(amount, SMALLEST) / np.maximum(unit, SMALLEST)
 
 
 def corrected(options: Options, classes: Sequence[str]) -> dict[Subject, float]:
@@ -44,18 +53,26 @@ def corrected(options: Options, classes: Sequence[str]) -> dict[Subject, float]:
 
 
 def rates(
-    draws: Costs, pair: Floats, evidence: Sequence[Evidence], typed: Collection[Subject]
+    draws: Costs,
+    pair: Floats,
+    evidence: Sequence[Evidence],
+    options: Options,
+    classes: Sequence[str],
 ) -> tuple[Rate, ...]:
     """Misses from the gravest, then alarms from the dearest, then the empty set if it was shown."""
+    typed = corrected(options, classes)
     if not evidence and not typed:
         return ()
-    subjects: list[Subject] = [("miss", None), *_set_apart(draws), *typed]
+    subjects: list[Subject] = [("miss", None), *_set_apart(draws)]
     if any(0 in (rows.a.size, rows.b.size) for trade, _ in evidence for rows in trade):
         subjects.append(("empty", None))
-    found = [
-        Rate(label, 2, *ranges(rate(draws, kind, label, pair)[None])[0], kind)
-        for kind, label in dict.fromkeys(subjects)
-    ]
+    # A person who has typed a rate in pairs goes on seeing pairs.
+    if options.max_set_size == 1 and not any(kind in IN_PAIRS for kind, _ in typed):
+        subjects = [(IN_MISSES[IN_PAIRS.index(kind)], label) for kind, label in subjects]
+    found = []
+    for kind, label in dict.fromkeys([*subjects, *typed]):
+        (span,) = ranges(rate(draws, kind, label, pair)[None])
+        found.append(Rate(label, 2 if kind in IN_PAIRS else 1, *span, kind))
     return tuple(sorted(found, key=lambda each: (KINDS.index(each.kind), -each.estimate)))
 
 

@@ -45,7 +45,7 @@ def result(log: Session, classes: Sequence[str]) -> Result | None:
     for rate in rates:
         rate.amount = amount(rate)
         rate.correction = log.corrections.get((rate.kind, rate.label))
-    named = {rate.label for rate in rates if rate.kind == "miss"} - {None}
+    named = {rate.label for rate in rates if _drawback(rate) == "miss"} - {None}
     others = [name for name in classes if name not in named] if named else None
     sentences = [sentence(rate, others) for rate in rates]
     return Result(sentences, notes, rates, correctable=state.findings is not None)
@@ -53,6 +53,8 @@ def result(log: Session, classes: Sequence[str]) -> Result | None:
 
 def sentence(rate: Rate, others: Sequence[str] | None = None) -> str:
     """A rate in words. If some classes have a rate of their own, `others` are the rest."""
+    if rate.kind == "relative_miss" and rate.label is None and not others:
+        return _("Your answers make no case much worse to miss than the others.")
     worth = amount(rate)
     if rate.low and rate.high and rate.estimate:
         # The bounds are rounded outwards, so they claim no more than the answers showed.
@@ -63,9 +65,9 @@ def sentence(rate: Rate, others: Sequence[str] | None = None) -> str:
             )
     names = [rate.label] if rate.label is not None else others
     name = listed(map(quoted, names), "or") if names and len(names) <= FEW_OTHERS else None
-    if rate.kind == "empty":
+    if _drawback(rate) == "empty":
         said = _("Getting no answer for a case is as bad for you as {worth}.", worth=worth)
-    elif rate.kind == "alarm":
+    elif _drawback(rate) == "alarm":
         said = _(
             "Being offered {name} without cause is as bad for you as {worth}.",
             name=name,
@@ -90,7 +92,14 @@ def amount(rate: Rate) -> str:
     return _("at most {lists}", lists=_lists(_rounded(rate.high, ROUND_CEILING), rate.size))
 
 
+def _drawback(rate: Rate) -> str:
+    """What a rate prices, whatever its unit."""
+    return rate.kind.removeprefix("relative_")
+
+
 def _lists(count: Decimal, size: int) -> str:
+    if size == 1:
+        return ngettext("{count} ordinary miss", "{count} ordinary misses", count)
     if not size:
         return ngettext("{count} case with no answer", "{count} cases with no answer", count)
     options = ngettext("{count} option", "{count} options", size)
@@ -128,8 +137,10 @@ def _why_it_ended(state: State) -> Iterator[str]:
 
 
 def _limits(state: State, start: Interval, rates: list[Rate]) -> Iterator[str]:
-    if rates:
+    if any(rate.size != 1 for rate in rates):
         yield _("These lists hold the true answer, but leave you to pick it out.")
+    if any(rate.size == 1 for rate in rates):
+        yield _("An ordinary miss is a wrong answer for a case that does not stand out.")
     match state.interval.beyond(start):
         case "above":
             yield _(
@@ -152,16 +163,16 @@ def _flexible_rates(findings: Findings, classes: Sequence[str]) -> list[Rate]:
         rates.setdefault(
             (kind, name), Rate(name, found.size, found.low, estimate, found.high, kind)
         )
-    others = sum(("miss", name) not in rates for name in classes)
-    if not others:
-        rates.pop(("miss", None), None)
+    named = {rate.label for rate in rates.values() if _drawback(rate) == "miss"}
+    others = len(set(classes) - named)
 
     def precedence(rate: Rate) -> tuple[int, bool, float]:
         # "Any other case" can be understood only after the cases that are named.
         unnamed = rate.label is None and others > FEW_OTHERS
-        return KINDS.index(rate.kind), unnamed, -(rate.estimate or rate.low or 0)
+        return KINDS.index(_drawback(rate)), unnamed, -(rate.estimate or rate.low or 0)
 
-    return sorted(rates.values(), key=precedence)
+    needed = (rate for rate in rates.values() if others or rate.label or _drawback(rate) != "miss")
+    return sorted(needed, key=precedence)
 
 
 def _paper_rates(state: State, start: Interval) -> Iterator[Rate]:

@@ -35,7 +35,7 @@ function stressed(sentence, words) {
 
 /** The classes that a rate for all other misses stands for. A person may single one of them out. */
 function sharing({ kind, label }, rates, classes) {
-  if (kind !== "miss" || label !== null) return [];
+  if (!kind.endsWith("miss") || label !== null) return [];
   return classes.filter((name) => !rates.some((rate) => rate.kind === kind && rate.label === name));
 }
 
@@ -45,6 +45,11 @@ function offerCorrection(finding, { kind, label, correction }, classes, correct)
   part(".uncorrect").hidden = !correction;
   part(".uncorrect").onclick = () => correct({ kind, label, estimate: null });
 
+  part(".how-many").textContent = say(kind.startsWith("relative") ? "howManyMisses" : "howManyLists");
+  // The ordinary miss is the unit of relative rates, so only one class at a time can differ from it.
+  const isUnit = kind === "relative_miss" && label === null;
+  const choices = isUnit ? classes : [label, ...classes];
+  if (isUnit) part("option").remove();
   part(".which").hidden = classes.length < 2;
   part("select").append(...classes.map((name) => new Option(name)));
   part(".correct").onclick = () => {
@@ -60,7 +65,7 @@ function offerCorrection(finding, { kind, label, correction }, classes, correct)
     event.preventDefault();
     const estimate = readNumber(part("input").value);
     if (!(estimate >= LIMITS.low && estimate <= LIMITS.high)) return refuse(say("badNumber", LIMITS));
-    const chosen = classes[part("select").selectedIndex - 1] ?? label;
+    const chosen = choices[part("select").selectedIndex];
     if (await correct({ kind, label: chosen, estimate })) refuse(say("outOfReach"));
   };
 }

@@ -37,7 +37,8 @@ def test_long_lists_are_not_called_equally_good(client):
 def test_models_with_nothing_to_weigh_are_flagged(client):
     dataset = upload(client, repeated((30, "x", "xy")))
     assert codes(dataset)[-1] == "no_informative_question"
-    assert "the same one is better" in dataset["warnings"][-1]["message"]
+    assert "little to ask" in dataset["warnings"][-1]["message"]
+    assert "θ" not in dataset["warnings"][-1]["message"]
 
 
 def test_a_single_answer_with_its_probabilities_needs_no_warning(client):

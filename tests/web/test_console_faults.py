@@ -321,3 +321,22 @@ def test_a_data_set_says_what_uses_it_and_what_would_go_with_it(site, owner):
     click(item, "Delete")
     click(owner.get_by_role("dialog"), "Delete")
     expect(item).to_have_count(0)
+
+
+@pytest.mark.parametrize(("utility", "is_warned"), [("flexible", False), ("paper", True)])
+def test_a_warning_about_theta_is_for_the_papers_utility(site, new, utility, is_warned):
+    rows = instances(10, classes=CLASSES[:3])
+    study = study_of(site, rows, options={"utility": utility})
+    (warning,) = call(site, f"/v1/datasets/{study['dataset_id']}").json()["warnings"]
+    assert warning["code"] == "coarse_resolution"
+
+    choose_file(new, as_csv(rows))
+    expect(new.get_by_role("button", name="Use this file")).to_be_enabled()
+    expect(new.locator("main")).not_to_contain_text("θ")
+    click(new, "Use this file")
+    expect(new.locator("main")).to_contain_text("wary")
+    expect(new.locator("main")).not_to_contain_text("guarantee θ")
+    visit(new, site, study)
+    assert ("guarantee θ" in new.content()) == is_warned
+    report = call(site, f"/v1/studies/{study['id']}/report").text
+    assert ("Warnings about the data" in report) == is_warned

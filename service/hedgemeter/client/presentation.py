@@ -165,9 +165,9 @@ def study_html(
             ("Method and level", "Why"), sorted(left_out.items()), numeric=False
         )
         parts.append(FOLDED.format(f"{len(left_out)} left out", reasons))
-    if dataset.warnings:
-        notices = Markup().join(PARAGRAPH.format(each.message) for each in dataset.warnings)
-        parts.append(FOLDED.format(counted(len(dataset.warnings), "warning"), notices))
+    if warnings := [each for each in dataset.warnings if each.bears_on(status.options.utility)]:
+        notices = Markup().join(PARAGRAPH.format(each.message) for each in warnings)
+        parts.append(FOLDED.format(counted(len(warnings), "warning"), notices))
     return _framed([*parts, Markup("<p><small>Id: <code>{}</code></small></p>").format(status.id)])
 
 

@@ -78,7 +78,7 @@ class Workspace(Operations):
         """The id of a new data set, which goes again if what it was uploaded for is refused."""
         dataset = self.upload_dataset(labels, predictions, **details)
         for notice in dataset.warnings:
-            if notice.code not in quiet:
+            if notice.code not in quiet and notice.bears_on():
                 logger.warning("%s", notice.message)
         try:
             yield dataset.id

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from hedgemeter.elicitation.data.dataset import Dataset, Model
 from hedgemeter.elicitation.options import DEFAULT_BATCH_SIZE, DEFAULTS
 from hedgemeter.elicitation.paper import diagnosis
-from hedgemeter.elicitation.paper.diagnosis import MORE_DATA, USE_SCENARIO
+from hedgemeter.elicitation.paper.diagnosis import MORE_DATA
 from hedgemeter.elicitation.paper.kinds import kind
 from hedgemeter.elicitation.paper.tiers import tiers
 from hedgemeter.elicitation.paper.utility import EVERY_THETA
@@ -20,7 +20,10 @@ The bar is high because a standard error counts only the noise of the test rows.
 of the same size adds as much again.
 """
 NO_PAIRS = "It is the worth of a right pair, and no two models set pairs against misses."
-REMEDY = f"{MORE_DATA}, or {USE_SCENARIO}."
+NOTHING_TO_WEIGH = (
+    "No model misses less than another in some cases and does worse in others, so there is little "
+    "to ask people about. Upload class probabilities, or add a model that hedges more."
+)
 
 
 def resolution(dataset: Dataset) -> float:
@@ -48,7 +51,7 @@ def question_notices(dataset: Dataset) -> list[Notice]:
         return [Notice("coarse_resolution", f"{message} {MORE_DATA}.")]
     obstacle = diagnosis.obstacle(dataset, None, DEFAULT_BATCH_SIZE)
     if obstacle and not dataset.sample and not _has_trade(dataset):
-        return [Notice("no_informative_question", f"{obstacle} {REMEDY}")]
+        return [Notice("no_informative_question", NOTHING_TO_WEIGH)]
     message = f"Only flexible sessions, the default, can narrow θ here. {obstacle or NO_PAIRS}"
     return [Notice("theta_not_measured", message)]
 

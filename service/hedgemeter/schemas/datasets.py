@@ -42,6 +42,10 @@ class Notice(Struct):
     message: str
     model: str | None = None
 
+    def bears_on(self, utility: str | None = None) -> bool:
+        """Whether it matters to sessions with this utility, or else with the default one."""
+        return utility == "paper" or self.code not in ("theta_not_measured", "coarse_resolution")
+
 
 class NamedStudy(Struct):
     """A study that uses a data set."""

@@ -56,4 +56,6 @@ class UploadPreview(Struct):
     classes: tuple[str, ...] = ()
     models: Annotated[tuple[str, ...], about("The candidates' names.", ["precise", "lac_95"])] = ()
     warnings: tuple[Notice, ...] = ()
-    plain_warnings: Annotated[tuple[str, ...], about("Their messages, without parameters.")] = ()
+    plain_warnings: Annotated[
+        tuple[str, ...], about("Those for default sessions, without parameters.")
+    ] = ()

@@ -47,7 +47,9 @@ def preview(path: Path, media_type: str, hints: ingest.Hints, name: str | None) 
         classes=tuple(reading.classes),
         models=tuple(model.name for model in profile.statistics.candidates()),
         warnings=tuple(profile.notices),
-        plain_warnings=tuple(ingest.in_plain_words(each.message) for each in profile.notices),
+        plain_warnings=tuple(
+            ingest.in_plain_words(each.message) for each in profile.notices if each.bears_on()
+        ),
     )
 
 

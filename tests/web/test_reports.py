@@ -373,3 +373,11 @@ def test_a_saved_report_is_whole_inert_and_accessible(client, page, tmp_path, th
         assert not scrolls_sideways(page)
         assert violations(page) == []
     assert loaded == [file.as_uri() for file in files]
+
+
+def test_a_session_has_a_report_though_its_floor_is_out_of_reach_for_the_others(client):
+    dataset = upload(client, instances(probabilities=True))
+    finish(client, start(client, dataset_id=dataset["id"], mode="exact"), 2)
+    # Only the tailored rule covers so much, and it is no candidate under the paper's utility.
+    session = start(client, dataset_id=dataset["id"], min_coverage=0.99)
+    assert "tailored rule" in advice(report(client, session))

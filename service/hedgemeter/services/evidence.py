@@ -9,7 +9,7 @@ from hedgemeter.elicitation.options import Options
 from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas.datasets import Classes
 from hedgemeter.schemas.studies import Study
-from hedgemeter.services.groups import decided_group, group_of
+from hedgemeter.services.groups import group_of
 from hedgemeter.services.service import Service
 from hedgemeter.services.studies import adoption, advice
 from hedgemeter.services.views import datasets, decisions, sessions, studies
@@ -84,8 +84,8 @@ def of_session(service: Service, id: str) -> Facts:
         answer.question.instances = UNSET
         facts["answers"].append(answer)
     if dataset_id := options.dataset_id:
-        members = group_of(service, dataset_id, options).members
-        counted = [each for each in members if each.counted and each.session_id != id]
+        group, _ = group_of(service, dataset_id, options, refuse_impossible=False)
+        counted = [each for each in group.members if each.counted and each.session_id != id]
         dataset = service.datasets.load(dataset_id)
         try:
             decision = decisions.session_decision(dataset, options, log.state)
@@ -97,6 +97,6 @@ def of_session(service: Service, id: str) -> Facts:
 
 def of_group(service: Service, id: str, terms: Options) -> Facts:
     """The facts for the report on everybody who has answered on a data set."""
-    group, decision = decided_group(service, id, terms)
+    group, decision = group_of(service, id, terms)
     listed = group.members[-MOST_MEMBERS:]
     return of_dataset(service, id, decision) | {"group": group, "members": listed}

@@ -18,13 +18,14 @@ from hedgemeter.services.service import Service
 from hedgemeter.services.views.common import interval_or_none
 
 
-def group_of(service: Service, dataset_id: str, asked: Terms) -> Group:
-    """Everybody on a data set, and the choice for them that also meets their sessions' terms."""
-    return decided_group(service, dataset_id, asked)[0]
+def group_of(
+    service: Service, dataset_id: str, asked: Terms, refuse_impossible: bool = True
+) -> tuple[Group, Decision | None]:
+    """Everybody on a data set, and the decision that meets both `asked` and their sessions' terms.
 
-
-def decided_group(service: Service, dataset_id: str, asked: Terms) -> tuple[Group, Decision | None]:
-    """A group, and the decision behind its recommendation."""
+    If no candidate meets `asked`, that raises `InvalidInput`, unless `refuse_impossible` is off.
+    Terms that cannot be met for any other reason are reported as the group's `obstacle`.
+    """
     dataset = service.datasets.get(dataset_id)
     snapshots = list(service.sessions.snapshots(dataset_id))
     reasons, options = _standing(service, snapshots)
@@ -38,9 +39,9 @@ def decided_group(service: Service, dataset_id: str, asked: Terms) -> tuple[Grou
         person for person, reason in zip(people, reasons, strict=True) if person and not reason
     ]
     is_paper = bool(counted) and all(person.utility == "paper" for person in counted)
-    # Impossible terms are an error if they are the caller's, and only reported if the sessions'.
-    with_rule = dataset.tailored_name in asked.models if asked.models else not is_paper
-    screen(dataset, replace(asked, utility="flexible" if with_rule else "paper"))
+    if refuse_impossible:
+        with_rule = dataset.tailored_name in asked.models if asked.models else not is_paper
+        screen(dataset, replace(asked, utility="flexible" if with_rule else "paper"))
     decision, obstacle = None, None
     if counted:
         theirs = [each for each, reason in zip(options, reasons, strict=True) if not reason]

@@ -156,4 +156,5 @@ def summarise_group(dataset_id: str, terms: Terms) -> Group:
 
     The recommendation also meets the floors and limits of every session that counts.
     """
-    return group_of(service(), dataset_id, terms)
+    group, _ = group_of(service(), dataset_id, terms)
+    return group

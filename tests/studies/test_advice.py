@@ -8,6 +8,7 @@ from tests.support.data import CLASSES, instances
 from tests.support.studies import (
     PRECISE,
     WARY,
+    adopt,
     answer_all,
     bearer,
     follow_up,
@@ -251,3 +252,16 @@ def test_a_repeated_request_opens_one_follow_up(client, dataset, study):
     first, second = (body(client.post(path_of(study, "/follow-ups"), **given), 201) for _ in "ab")
     assert first == second
     assert reread(client, study)["follow_ups"] == [first["id"]]
+
+
+def test_an_uploaded_model_named_tailored_is_not_called_the_rule(client):
+    rows = instances()
+    for row in rows:
+        row["predictions"]["tailored"] = row["predictions"].pop("wary")
+    study = open_study(client, upload(client, rows))
+    take_part(client, study, WARY)
+    advice = reread(client, study, "/recommendation")
+    assert advice["model"] == "tailored"
+    assert "rule" not in advice["summary"]
+    adopt(client, study)
+    assert reread(client, study, "/history")["history"][0]["summary"] == "Adopted tailored."

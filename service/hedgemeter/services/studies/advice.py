@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from hedgemeter import wording
+from hedgemeter.elicitation.data.dataset import TAILORED
 from hedgemeter.elicitation.decisions.decision import ADOPTED, Decision
 from hedgemeter.errors import InvalidInput, NotFound
 from hedgemeter.schemas.datasets import Classes, CostRanking, KnownCosts
@@ -81,7 +82,7 @@ def advice_of(service: Service, judgement: Judgement) -> Advice:
     )
     # A model that has broken matters more than whether another is better.
     warning = [decline.message] if decline and decline.clearly_worse else []
-    advice.summary = " ".join([*warning, _verdict(advice), *_grounds(advice, judgement)])
+    advice.summary = " ".join([*warning, _verdict(advice, decision), *_grounds(advice, judgement)])
     return advice
 
 
@@ -164,9 +165,14 @@ def _decline(service: Service, judgement: Judgement) -> Decline | None:
     return None
 
 
-def _verdict(advice: Advice) -> str:
-    incumbent, contest = in_words(advice.incumbent), advice.challenge
-    model, start = in_words(advice.model), "For now, deploy" if advice.waiting else "Deploy"
+def _verdict(advice: Advice, decision: Decision) -> str:
+    models = {model.name for model in decision.dataset.statistics.models}
+
+    def called(name: str | None) -> str | None:
+        return in_words(name, is_rule=name not in models)
+
+    incumbent, contest = called(advice.incumbent), advice.challenge
+    model, start = called(advice.model), "For now, deploy" if advice.waiting else "Deploy"
     if advice.incumbent is None:
         return f"{start} {model}." if advice.settled or advice.waiting else f"Best so far: {model}."
     if not contest:
@@ -178,7 +184,7 @@ def _verdict(advice: Advice) -> str:
         )
     if contest.gain > 0 and advice.recommendation.model != advice.incumbent:
         return (
-            f"Keep {incumbent}: {in_words(contest.challenger)} costs {contest.gain:.1%} less on "
+            f"Keep {incumbent}: {called(contest.challenger)} costs {contest.gain:.1%} less on "
             "this test set, but sampling noise could explain that."
         )
     return f"Keep {incumbent}: no other candidate serves the panel better."
@@ -200,5 +206,6 @@ def _grounds(advice: Advice, judgement: Judgement) -> Iterator[str]:
         yield "A short follow-up could change the choice."
 
 
-def in_words(model: str | None) -> str | None:
-    return {ADOPTED: "the adopted rule", "tailored": "the tailored rule"}.get(model or "", model)
+def in_words(name: str | None, is_rule: bool) -> str | None:
+    """What a sentence calls a candidate. An uploaded model may have the name of a rule."""
+    return f"the {name} rule" if is_rule and name in (ADOPTED, TAILORED) else name

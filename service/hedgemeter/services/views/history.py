@@ -54,10 +54,9 @@ def _entries(roster: Roster) -> Iterator[HistoryEntry]:
                 kind="followed_up", summary="Opened a follow-up.", follow_up_id=change.follow_up
             )
         if change.adoption:
-            id, model = change.adoption.summary.id, change.adoption.summary.model
-            yield entry(
-                kind="adopted", summary=f"Adopted {in_words(model)}.", decision_id=id, model=model
-            )
+            adopted = change.adoption.summary
+            words = f"Adopted {in_words(adopted.model, adopted.has_rule)}."
+            yield entry(kind="adopted", summary=words, decision_id=adopted.id, model=adopted.model)
 
 
 def _about_members(roster: Roster, change: Change) -> Iterator[HistoryEntry]:

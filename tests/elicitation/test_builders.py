@@ -10,8 +10,7 @@ from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.builders import BUILDERS
 from hedgemeter.elicitation.paper.utility import Interval
 from hedgemeter.elicitation.planning import plan
-from hedgemeter.elicitation.questions import Answer, Tally
-from hedgemeter.elicitation.situations import situation
+from hedgemeter.elicitation.questions import Answer, Tally, situation
 from tests.support.materials import material, repeated
 
 MODES = ("exact", "tolerant")

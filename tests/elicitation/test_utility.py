@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from benchmarks.respondents import utility
 from hedgemeter.elicitation.paper.kinds import LARGEST_SET, kind
 from hedgemeter.elicitation.paper.utility import U65, U80, worth
-from hedgemeter.elicitation.questions import Gap
-from hedgemeter.elicitation.situations import situation
+from hedgemeter.elicitation.questions import Gap, situation
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@ from click.testing import CliRunner
 
 from hedgemeter.cli.main import main
 from hedgemeter.errors import Unavailable
-from hedgemeter.integrations.polling import poll
 from tests.integrations.linked import Linked
 
 
@@ -42,5 +41,5 @@ def test_an_ended_session_is_read_only_on_request(board, client):
     linked = Linked(client, board, max_questions=1)
     board.annotate(*linked.answer("a"), "b")
     for ended_too, expected in [(False, "a"), (True, "b")]:
-        assert list(poll(linked.service, linked.bridge, ended_too)) == []
+        assert list(linked.bridge.poll(ended_too)) == []
         assert linked.session().answers[0].choice == expected

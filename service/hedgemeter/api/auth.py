@@ -20,6 +20,8 @@ from hedgemeter.services.studies.study import StudyLog
 READING = ("GET", "HEAD")
 KEY_HEADER = "Hedgemeter-Key"
 """For callers behind a proxy that uses `Authorization` for a password of its own."""
+NONCE_HEADER = "X-CSRF-Token"
+"""Only the console's pages know the nonce, so another site cannot make a browser change things."""
 
 Route = Callable[..., Any]
 
@@ -125,8 +127,11 @@ def _caller_among(roles: Collection[Role]) -> Caller:
     if Role.KEY in roles and _secret_in_headers() is None and (known := cookie.signed_in()):
         if sign_in.has_ended(service(), known):
             raise Unauthorized("This browser has signed out. Sign in again.")
-        if request.method not in READING:
-            cookie.require_own_page(known.nonce)
+        nonce = request.headers.get(NONCE_HEADER, "")
+        if request.method not in READING and not same_secret(nonce, known.nonce):
+            raise Forbidden(
+                "That did not come from the console as it is signed in. Reload the page."
+            )
         secret = known.key
     else:
         secret = bearer_secret()

@@ -9,10 +9,17 @@ import msgspec
 from flask import Response
 from marshmallow import Schema
 
+from hedgemeter.api.auth import Route
 from hedgemeter.api.problems import component, phrase
 from hedgemeter.api.requests.parsing import Parser, json_body
 
-Route = Callable[..., Any]
+
+def text_reply(media_type: str, example: str) -> dict[int, Any]:
+    """How OpenAPI describes a reply that is not JSON."""
+    return {200: {"content": {media_type: {"schema": {"type": "string"}, "example": example}}}}
+
+
+HTML_PAGE = text_reply("text/html", "<!doctype html>…")
 
 
 class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]

@@ -1,15 +1,11 @@
-"""The console's cookie, and the guard against requests that another site has a browser send."""
+"""The cookie that keeps a browser signed in to the console."""
 
 from hashlib import sha256
-from hmac import compare_digest
 
 from flask import Response, after_this_request, request
-from werkzeug.exceptions import Forbidden
 
 from hedgemeter.api.context import root_path, service
 from hedgemeter.services import sign_in
-
-NONCE_HEADER = "X-CSRF-Token"
 
 
 def signed_in() -> sign_in.SignIn | None:
@@ -17,12 +13,6 @@ def signed_in() -> sign_in.SignIn | None:
     if token := request.cookies.get(_name()):
         return sign_in.check(token, "cookie", service().settings.every_key)
     return None
-
-
-def require_own_page(nonce: str) -> None:
-    """Refuse a request without the nonce, which only this service's pages can read."""
-    if not compare_digest(request.headers.get(NONCE_HEADER, "").encode(), nonce.encode()):
-        raise Forbidden("That did not come from the console as it is signed in. Reload the page.")
 
 
 def put(response: Response, key: str) -> None:

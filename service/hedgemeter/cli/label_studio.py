@@ -7,8 +7,8 @@ from itertools import count
 
 import click
 
-from hedgemeter.integrations import polling
 from hedgemeter.integrations.registry import bridge_to
+from hedgemeter.services.links import LABEL_STUDIO
 from hedgemeter.services.service import Service
 from hedgemeter.settings import Settings
 
@@ -30,22 +30,20 @@ def label_studio() -> None:
     help="Seconds between rounds.",
 )
 @click.option("--once", is_flag=True, help="Stop after one round, and fail if any session did.")
-@click.pass_context
-def poll(context: click.Context, every: float, once: bool) -> None:
+def poll(every: float, once: bool) -> None:
     """Read answers and add tasks, for when webhooks are lost or refused.
 
     Give it the service's settings. It is safe to run beside webhooks and other pollers.
     """
-    assert context.parent
     with closing(Service(Settings.from_environment(os.environ))) as service:
-        bridge = bridge_to(str(context.parent.command.name), service)
+        bridge = bridge_to(LABEL_STUDIO, service)
         reported: list[str] = []
         for round in count():
-            failures = list(polling.poll(service, bridge, round % ROUNDS_BETWEEN_ENDED == 0))
+            failures = list(bridge.poll(ended_too=round % ROUNDS_BETWEEN_ENDED == 0))
             for failure in failures:
                 if failure not in reported:
                     click.echo(failure, err=True)
             if once:
-                context.exit(bool(failures))
+                raise SystemExit(1 if failures else 0)
             reported = failures
             time.sleep(every)

@@ -48,13 +48,11 @@ class UnexpectedReply(errors.HedgemeterError):
     """The reply is not one that this client knows: a fault in the service, or another server's."""
 
 
-INVALID: dict[int, type[errors.InvalidInput]] = {
+ERRORS: dict[int, type[errors.HedgemeterError]] = {
     HTTPStatus.BAD_REQUEST: errors.InvalidInput,
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE: errors.TooLarge,
     HTTPStatus.UNSUPPORTED_MEDIA_TYPE: errors.UnsupportedFormat,
     HTTPStatus.UNPROCESSABLE_ENTITY: errors.InvalidInput,
-}
-REFUSED: dict[int, type[errors.HedgemeterError]] = {
     HTTPStatus.UNAUTHORIZED: Unauthorized,
     HTTPStatus.FORBIDDEN: Unauthorized,
     HTTPStatus.NOT_FOUND: errors.NotFound,
@@ -318,6 +316,4 @@ def _error(response: httpx.Response) -> errors.HedgemeterError:
             f"{response.url.copy_with(query=None)} answered {status} {response.reason_phrase}"
             f"{moved}. That is not Hedgemeter's reply: check the address, and any proxy before it."
         )
-    if status in INVALID:
-        return INVALID[status](problem.detail, problem.field, problem.row)
-    return REFUSED.get(status, UnexpectedReply)(problem.detail)
+    return ERRORS.get(status, UnexpectedReply)(problem.detail, problem.field, problem.row)

@@ -51,23 +51,33 @@ AnyCosts: TypeAlias = Costs | Mapping[str, Any]
 """As a session gives them, or typed in: `{"miss": {"malignant": 20}}`."""
 
 
-class Limits(TypedDict, total=False):
+class Floors(TypedDict, total=False):
+    """The coverage that a model must have, and the shares of the classes at which it is judged."""
+
+    min_coverage: float
+    min_class_coverage: Mapping[Any, float]
+    prevalence: Mapping[Any, float]
+    """Each class's share in production."""
+
+
+class Limits(Floors, total=False):
     """What the owner knows of the classes, and what the product must keep to."""
 
     order: Sequence[Any]
     """Every class, from mild to grave."""
     groups: Mapping[str, Sequence[Any]]
-    prevalence: Mapping[Any, float]
-    """Each class's share in production."""
     max_set_size: int
     allow_empty: bool
-    min_coverage: float
-    min_class_coverage: Mapping[Any, float]
 
 
-class Requirements(Limits, total=False):
+class Candidacy(Floors, total=False):
+    """Which models may be recommended. Calls that read with GET take no other limits."""
+
     models: Sequence[str]
-    """The only candidates."""
+
+
+class Requirements(Candidacy, Limits, total=False):
+    pass
 
 
 class Within(TypedDict, total=False):
@@ -127,7 +137,7 @@ class Operations(Connection):
         return self._get(Classes, "datasets", dataset_id, "classes", models=models)
 
     def rank_models(
-        self, dataset_id: str, beta: float = 1, gamma: float = 3, **required: Unpack[Requirements]
+        self, dataset_id: str, beta: float = 1, gamma: float = 3, **required: Unpack[Candidacy]
     ) -> Ranking:
         """Which model is best where, for θ from `beta` to `gamma`."""
         return self._get(
@@ -143,11 +153,11 @@ class Operations(Connection):
         """The rule for known costs. `hedgemeter.fit_rule` makes one without a service."""
         return _rule(self._post(Document, "datasets", dataset_id, "rule", costs=costs, **limits))
 
-    def summarise_group(self, dataset_id: str, **required: Unpack[Requirements]) -> Group:
+    def summarise_group(self, dataset_id: str, **required: Unpack[Candidacy]) -> Group:
         """Everybody who has answered on a data set, and the model that serves them best."""
         return self._get(Group, "datasets", dataset_id, "group", **required)
 
-    def get_dataset_report(self, dataset_id: str, **required: Unpack[Requirements]) -> str:
+    def get_dataset_report(self, dataset_id: str, **required: Unpack[Candidacy]) -> str:
         """A self-contained HTML page."""
         return self._get(str, "datasets", dataset_id, "report", **required)
 

@@ -1,7 +1,7 @@
 """What a respondent is shown, and what an answer says about their costs."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
@@ -11,6 +11,7 @@ from hedgemeter.elicitation.data.examples import Example
 from hedgemeter.elicitation.paper import kinds
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN, lines
 from hedgemeter.schemas.common import Choice as Choice
+from hedgemeter.schemas.questions import Situation
 
 RateKind = Literal["miss", "alarm", "empty", "relative_miss", "relative_alarm", "relative_empty"]
 """The first three are counted in right pairs, and the relative ones in ordinary misses."""
@@ -181,3 +182,17 @@ class Answer(NamedTuple):
 def evidence_of(answers: Sequence[Answer]) -> list[Evidence]:
     """A question of the paper's utility keeps no trade."""
     return [Evidence(batch.trade, choice) for batch, choice in answers if batch.trade]
+
+
+def situation(label: Hashable, a: Collection[Hashable], b: Collection[Hashable]) -> Situation:
+    """How two predictions for one instance relate, as one of the paper's five situations.
+
+    People agree on which is better in `right_and_wrong`, and can weigh `right_nested` easily. The
+    paper calls those two clear.
+    """
+    if (label in a) != (label in b):
+        return "right_and_wrong"
+    nested = len({*a, *b}) == max(len(a), len(b))
+    if label in a:
+        return "right_nested" if nested else "right_not_nested"
+    return "wrong_nested" if nested else "wrong_not_nested"

@@ -1,12 +1,13 @@
 """Keep sessions and their projects in an annotation tool in step."""
 
 import secrets
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 
 from hedgemeter.elicitation.session import Session
-from hedgemeter.errors import NotFound, Unavailable
+from hedgemeter.errors import HedgemeterError, NotFound, Unavailable
 from hedgemeter.integrations import callbacks, merge, prompts
 from hedgemeter.integrations.tool import Task, Tool
 from hedgemeter.languages import speaking
@@ -72,6 +73,22 @@ class Bridge:
                 if not self._advance(session_id):
                     return
         raise Unavailable("The session and its project keep changing. Try again.")
+
+    def poll(self, ended_too: bool) -> Iterator[str]:
+        """Sync every session that has a project, and yield a message for each failure.
+
+        This is how answers arrive when the tool's webhooks are lost or refused.
+        """
+        try:
+            for session_id in self.links.session_ids():
+                try:
+                    with suppress(NotFound):
+                        if ended_too or self._service.sessions.get(session_id).state.question:
+                            self.sync(session_id)
+                except HedgemeterError as error:
+                    yield f"Session {session_id}: {error}"
+        except HedgemeterError as error:
+            yield str(error)
 
     def _load(self, session_id: str) -> tuple[Link, Session]:
         link = self.links.get(session_id)

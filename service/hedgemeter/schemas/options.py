@@ -10,6 +10,7 @@ from hedgemeter.schemas.costs import ClassFloors, Costs, Groups, Order
 Theta = Annotated[float, Meta(ge=1, le=3)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Name = Annotated[str, Meta(max_length=200)]
+PREVALENCE_EXAMPLE = {"bus": 0.1, "opel": 0.4, "saab": 0.4, "van": 0.1}
 
 
 class StartingInterval(Struct):
@@ -66,7 +67,7 @@ Prevalence = Annotated[
     about(
         "Each class's share of the cases in production, if the test set's shares differ. They sum "
         "to 1. Scores, questions, floors and counts are weighted by them.",
-        {"bus": 0.1, "opel": 0.4, "saab": 0.4, "van": 0.1},
+        PREVALENCE_EXAMPLE,
     ),
 ]
 MaxSetSize = Annotated[

@@ -15,6 +15,8 @@ from hedgemeter.elicitation.session import Event, Session, Snapshot, start
 from hedgemeter.elicitation.state import State
 from hedgemeter.errors import NotFound
 from hedgemeter.schemas.decisions import Recommendation
+from hedgemeter.schemas.results import Correction
+from hedgemeter.schemas.sessions import Concerns
 from hedgemeter.services.datasets import Datasets, missing_as_bad_input
 from hedgemeter.services.idempotency import IdempotencyKey, create_once
 from hedgemeter.services.ids import Page, batches, id_batches, id_page, new_token
@@ -75,6 +77,18 @@ class Sessions:
 
     def undo(self, session: Session, question_id: str) -> Session:
         return self.record(session, lambda s, now: s.undo(question_id, now))
+
+    def state_concerns(self, session: Session, given: Concerns) -> Session:
+        dataset = self.dataset(session.started.options)
+        return self.record(
+            session, lambda s, now: s.state_concerns(dataset, given.grave, given.alarms, now)
+        )
+
+    def correct(self, session: Session, given: Correction) -> Session:
+        dataset = self.dataset(session.started.options)
+        return self.record(
+            session, lambda s, now: s.correct(dataset, given.kind, given.label, given.estimate, now)
+        )
 
     def append(self, session: Session, event: Event) -> Session | None:
         """The session with one more event, or None if its log has grown since it was read."""

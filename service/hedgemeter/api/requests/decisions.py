@@ -11,12 +11,12 @@ from hedgemeter.api.requests.parsing import described
 from hedgemeter.elicitation.options import DEFAULTS
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN
 from hedgemeter.errors import InvalidInput
-from hedgemeter.schemas.costs import FLOORS_EXAMPLE, ClassFloors
-from hedgemeter.schemas.options import Prevalence
+from hedgemeter.schemas.costs import COSTS_EXAMPLE, FLOORS_EXAMPLE, ClassFloors
+from hedgemeter.schemas.options import PREVALENCE_EXAMPLE, Prevalence
 from hedgemeter.validation import checked
 
 THETA = validate.Range(THETA_MIN, THETA_MAX)
-PREVALENCE_EXAMPLE = {"bus": 0.1, "opel": 0.4, "saab": 0.4, "van": 0.1}
+KNOWN_COSTS_EXAMPLES = {"A costly class, and referrals": {"costs": COSTS_EXAMPLE}}
 
 
 def decoded(text: str, field: str, example: Any) -> Any:

@@ -7,8 +7,8 @@ import msgspec
 from flask import request
 from marshmallow import EXCLUDE, Schema, fields, validate
 
-from hedgemeter.api.auth import credential
-from hedgemeter.api.blueprint import Blueprint, Route
+from hedgemeter.api.auth import Route, credential
+from hedgemeter.api.blueprint import Blueprint
 from hedgemeter.api.problems import component
 from hedgemeter.api.requests.parsing import described
 from hedgemeter.services.idempotency import HEADER, IdempotencyKey

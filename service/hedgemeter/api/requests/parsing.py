@@ -6,6 +6,7 @@ from typing import Any, NoReturn, TypeVar
 import marshmallow
 import msgspec
 from flask import Request, request
+from marshmallow import fields, validate
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import BadRequest
 
@@ -13,6 +14,7 @@ from hedgemeter.api.auth import caller
 from hedgemeter.errors import TooLarge, UnsupportedFormat
 from hedgemeter.ingest.limits import KB, MB, in_units
 from hedgemeter.services import budget
+from hedgemeter.services.ids import LARGEST_PAGE
 from hedgemeter.validation import checked, refusal
 
 SMALL_BODY_BYTES = 64 * KB
@@ -74,3 +76,10 @@ def require_json(request: Request) -> None:
 def described(text: str, **more: Any) -> dict[str, Any]:
     """A marshmallow field's metadata, for the OpenAPI description."""
     return {"description": text, **more}
+
+
+class PageQuery(marshmallow.Schema):
+    """Where a page of a list starts, and how long it is."""
+
+    after = fields.String(load_default="", metadata=described("`next` from the page before."))
+    limit = fields.Integer(load_default=100, validate=validate.Range(1, LARGEST_PAGE))

@@ -12,9 +12,9 @@ from hedgemeter.api.auth import Role, allow
 from hedgemeter.api.blueprint import Blueprint
 from hedgemeter.api.context import service
 from hedgemeter.api.large_replies import slow
+from hedgemeter.api.requests.decisions import KNOWN_COSTS_EXAMPLES
 from hedgemeter.api.requests.idempotency import idempotent
 from hedgemeter.api.requests.parsing import described
-from hedgemeter.schemas.costs import COSTS_EXAMPLE
 from hedgemeter.schemas.datasets import Classes, CostRanking, Dataset, KnownCosts
 from hedgemeter.schemas.rules import Rule
 from hedgemeter.schemas.studies import AdoptedDecision, Advice, DecisionList, NewDecision
@@ -137,7 +137,7 @@ def describe_study_classes(study_id: str) -> Classes:
 
 @blueprint.route("/studies/<study_id>/ranking", methods=["POST"])
 @allow(Role.KEY, Role.READ_ONLY_KEY, Role.RESULTS)
-@blueprint.body(KnownCosts, {"A costly class, and referrals": {"costs": COSTS_EXAMPLE}})
+@blueprint.body(KnownCosts, KNOWN_COSTS_EXAMPLES)
 @blueprint.replies(200, CostRanking, problems=(404,))
 def rank_study_models(known: KnownCosts, study_id: str) -> CostRanking:
     """Rank a study's models by other costs

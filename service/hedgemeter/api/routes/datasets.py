@@ -9,14 +9,17 @@ from hedgemeter.api.blueprint import Blueprint
 from hedgemeter.api.context import service
 from hedgemeter.api.large_replies import slow
 from hedgemeter.api.requests import uploads
-from hedgemeter.api.requests.decisions import THETA, CandidatesQuery, ModelsQuery
+from hedgemeter.api.requests.decisions import (
+    KNOWN_COSTS_EXAMPLES,
+    THETA,
+    CandidatesQuery,
+    ModelsQuery,
+)
 from hedgemeter.api.requests.idempotency import idempotent
-from hedgemeter.api.requests.paging import PageQuery
-from hedgemeter.api.requests.parsing import described
+from hedgemeter.api.requests.parsing import PageQuery, described
 from hedgemeter.elicitation.data.dataset import Profile
 from hedgemeter.elicitation.decisions.contenders import Terms
 from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN, Interval
-from hedgemeter.schemas.costs import COSTS_EXAMPLE
 from hedgemeter.schemas.datasets import (
     Classes,
     CostRanking,
@@ -126,7 +129,7 @@ def rank_models(dataset_id: str, beta: float, gamma: float, terms: Terms) -> Ran
 
 @blueprint.route("/datasets/<dataset_id>/ranking", methods=["POST"])
 @allow(Role.KEY, Role.READ_ONLY_KEY)
-@blueprint.body(KnownCosts, {"A costly class, and referrals": {"costs": COSTS_EXAMPLE}})
+@blueprint.body(KnownCosts, KNOWN_COSTS_EXAMPLES)
 @blueprint.replies(200, CostRanking, problems=(404,))
 def rank_models_by_costs(known: KnownCosts, dataset_id: str) -> CostRanking:
     """Rank the models by known costs

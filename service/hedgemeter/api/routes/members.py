@@ -10,8 +10,7 @@ from hedgemeter.api.blueprint import Blueprint
 from hedgemeter.api.context import root_url, service
 from hedgemeter.api.large_replies import slow
 from hedgemeter.api.requests.idempotency import idempotent
-from hedgemeter.api.requests.paging import PageQuery
-from hedgemeter.api.requests.parsing import described
+from hedgemeter.api.requests.parsing import PageQuery, described
 from hedgemeter.api.routes.sessions import language_for
 from hedgemeter.api.routes.studies import show, viewer
 from hedgemeter.languages import speaking

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
 
 from flask import Response, redirect, request
 from marshmallow import Schema, fields
@@ -12,7 +11,7 @@ from werkzeug import Response as BaseResponse
 
 from hedgemeter.api import auth
 from hedgemeter.api.auth import Role, allow
-from hedgemeter.api.blueprint import Blueprint
+from hedgemeter.api.blueprint import HTML_PAGE, Blueprint, text_reply
 from hedgemeter.api.context import root_url, service
 from hedgemeter.api.requests.parsing import described
 from hedgemeter.api.routes.sessions import callers_language, language_for
@@ -32,11 +31,6 @@ blueprint.static_url_path = "/respond/assets"
 
 PAGES = {"respond": "respondent/session.html", "join": "respondent/invitation.html"}
 LINK = re.compile(rf"/(?P<page>{'|'.join(PAGES)})(/(?P<id>[\w-]*).*)?", re.ASCII)
-
-
-def text_reply(media_type: str, example: str) -> dict[int, Any]:
-    """How OpenAPI describes a reply that is not JSON."""
-    return {200: {"content": {media_type: {"schema": {"type": "string"}, "example": example}}}}
 
 
 class FormQuery(Schema):
@@ -61,7 +55,7 @@ class FragmentQuery(FormQuery):
 
 @blueprint.route("/respond/<session_id>")
 @allow(Role.NOBODY)
-@blueprint.doc(security=[], responses=text_reply("text/html", "<!doctype html>…"))
+@blueprint.doc(security=[], responses=HTML_PAGE)
 @blueprint.replies(200, problems=(404,))
 def get_respondent_page(session_id: str) -> Response:
     """Open the respondent's page
@@ -75,7 +69,7 @@ def get_respondent_page(session_id: str) -> Response:
 
 @blueprint.route("/join/<study_id>")
 @allow(Role.NOBODY)
-@blueprint.doc(security=[], responses=text_reply("text/html", "<!doctype html>…"))
+@blueprint.doc(security=[], responses=HTML_PAGE)
 @blueprint.replies(200, problems=(404,))
 def get_invitation_page(study_id: str) -> Response:
     """Open a study's invitation

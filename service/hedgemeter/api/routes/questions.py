@@ -30,13 +30,7 @@ def state_concerns(given: Concerns, session_id: str) -> Session:
     concerns again change nothing, so the call is safe to repeat. Others replace them, or get 409
     once an answer stands. A session with the paper's utility gets 409.
     """
-    session, sessions = auth.load_session(session_id), service().sessions
-    dataset = sessions.dataset(session.started.options)
-    return show(
-        sessions.record(
-            session, lambda log, now: log.state_concerns(dataset, given.grave, given.alarms, now)
-        )
-    )
+    return show(service().sessions.state_concerns(auth.load_session(session_id), given))
 
 
 @blueprint.route("/sessions/<session_id>/question")
@@ -101,11 +95,4 @@ def correct_rate(given: Correction, session_id: str) -> Session:
     `kind` and `label` stands, so the call is safe to repeat. It gets 409 while a question is open,
     and with the paper's utility. A figure that the costs cannot follow gets 422.
     """
-    session, sessions = auth.load_session(session_id), service().sessions
-    dataset = sessions.dataset(session.started.options)
-    return show(
-        sessions.record(
-            session,
-            lambda log, now: log.correct(dataset, given.kind, given.label, given.estimate, now),
-        )
-    )
+    return show(service().sessions.correct(auth.load_session(session_id), given))

@@ -3,11 +3,10 @@
 from flask import Response
 
 from hedgemeter.api.auth import Role, allow
-from hedgemeter.api.blueprint import Blueprint
+from hedgemeter.api.blueprint import HTML_PAGE, Blueprint
 from hedgemeter.api.context import service
 from hedgemeter.api.large_replies import slow
 from hedgemeter.api.requests.decisions import CandidatesQuery
-from hedgemeter.api.routes.pages import text_reply
 from hedgemeter.elicitation.decisions.contenders import Terms
 from hedgemeter.services import evidence
 from hedgemeter.web import policy
@@ -15,12 +14,10 @@ from hedgemeter.web.pages import report
 
 blueprint = Blueprint("reports", "Results to read and send on.")
 
-HTML = text_reply("text/html", "<!doctype html>…")
-
 
 @blueprint.route("/sessions/<session_id>/report")
 @allow(Role.KEY)
-@blueprint.doc(responses=HTML)
+@blueprint.doc(responses=HTML_PAGE)
 @blueprint.replies(200, problems=(404,))
 @slow()
 def get_session_report(session_id: str) -> Response:
@@ -36,7 +33,7 @@ def get_session_report(session_id: str) -> Response:
 
 @blueprint.route("/datasets/<dataset_id>/report")
 @allow(Role.KEY)
-@blueprint.doc(responses=HTML)
+@blueprint.doc(responses=HTML_PAGE)
 @blueprint.arguments(CandidatesQuery, location="query", as_kwargs=True)
 @blueprint.replies(200, problems=(404,))
 @slow()
@@ -51,7 +48,7 @@ def get_dataset_report(dataset_id: str, terms: Terms) -> Response:
 
 @blueprint.route("/studies/<study_id>/report")
 @allow(Role.KEY, Role.RESULTS)
-@blueprint.doc(responses=HTML)
+@blueprint.doc(responses=HTML_PAGE)
 @blueprint.replies(200, problems=(404,))
 @slow()
 def get_study_report(study_id: str) -> Response:
@@ -64,7 +61,7 @@ def get_study_report(study_id: str) -> Response:
 
 @blueprint.route("/studies/<study_id>/decisions/<decision_id>/report")
 @allow(Role.KEY, Role.RESULTS)
-@blueprint.doc(responses=HTML)
+@blueprint.doc(responses=HTML_PAGE)
 @blueprint.replies(200, problems=(404,))
 @slow()
 def get_decision_report(study_id: str, decision_id: str) -> Response:

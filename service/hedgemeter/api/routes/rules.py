@@ -3,8 +3,8 @@
 from hedgemeter.api.auth import Role, allow
 from hedgemeter.api.blueprint import Blueprint
 from hedgemeter.api.context import service
+from hedgemeter.api.requests.decisions import KNOWN_COSTS_EXAMPLES
 from hedgemeter.errors import Conflict
-from hedgemeter.schemas.costs import COSTS_EXAMPLE
 from hedgemeter.schemas.datasets import KnownCosts
 from hedgemeter.schemas.rules import Rule
 from hedgemeter.services.views import decisions
@@ -14,7 +14,7 @@ blueprint = Blueprint("rules", "The rule that gives each case its cheapest set, 
 
 @blueprint.route("/datasets/<dataset_id>/rule", methods=["POST"])
 @allow(Role.KEY, Role.READ_ONLY_KEY)
-@blueprint.body(KnownCosts, {"A costly class, and referrals": {"costs": COSTS_EXAMPLE}})
+@blueprint.body(KnownCosts, KNOWN_COSTS_EXAMPLES)
 @blueprint.replies(200, Rule, problems=(404, 409))
 def tailor_rule(known: KnownCosts, dataset_id: str) -> Rule:
     """Tailor a rule to known costs

@@ -8,8 +8,7 @@ from hedgemeter.api.auth import Role, allow
 from hedgemeter.api.blueprint import Blueprint
 from hedgemeter.api.context import service
 from hedgemeter.api.requests.idempotency import idempotent
-from hedgemeter.api.requests.paging import PageQuery
-from hedgemeter.api.requests.parsing import described
+from hedgemeter.api.requests.parsing import PageQuery, described
 from hedgemeter.elicitation import session
 from hedgemeter.languages import ENGLISH, LANGUAGES, speaking
 from hedgemeter.schemas.sessions import NewSession, Posterior, Session, SessionPage

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from hedgemeter.elicitation.flexible.findings import cost_draws, estimated_costs
 from hedgemeter.elicitation.options import Options, Utility
 from hedgemeter.elicitation.paper.utility import EVERY_THETA, Interval
 from hedgemeter.elicitation.state import Findings, State
-
-Exclusion = Literal["unfinished", "inconsistent", "uninformative", "untrusted"]
+from hedgemeter.schemas.groups import Exclusion
 
 ENOUGH_TO_TRUST = 8
 """After so many answers an attentive person is trusted. Before that, many still are not."""

@@ -142,7 +142,7 @@ class TolerantBelief:
         median = round(float(np.interp(0.5, below, EDGES)), 4)
         self.estimate = min(max(median, self.interval.beta), self.interval.gamma)
 
-        checks = [batch.gap.threshold is None for batch, _ in answers]
+        checks = [batch.is_check for batch, _ in answers]
         due = clicking > SUSPECT if any(checks) else len(given) >= FIRST_CHECK
         self.wants_check = due and not checks[-1] and sum(checks) < MAX_CHECKS
         self.trusted = clicking < goal.clicking_risk or not answers

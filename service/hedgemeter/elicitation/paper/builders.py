@@ -177,8 +177,8 @@ def scenario(context: Context) -> Batch | None:
 def scenario_check(context: Context) -> Batch:
     """A scenario in which one side simply misses less."""
     total, lead = TOTALS[0], TOTALS[0] // 4
-    if context.answers and (last := context.answers[-1].batch.gap).threshold is None:
-        lead += last.cases == lead
+    if context.answers and (last := context.answers[-1].batch).is_check:
+        lead += last.gap.cases == lead  # So that two checks in a row do not look the same.
     right = max(round(_accuracy(context) * total), lead)
     sides = (_side(total, right, 0), _side(total, right - lead, 0))
     return Batch(Gap.of({kinds.kind(1, 0): lead}), scenario=sides)

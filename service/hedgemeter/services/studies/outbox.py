@@ -133,11 +133,10 @@ class Outboxes:
                 last_error=failure.reason,
                 gone=study.setup.webhook.number if failure.is_gone else None,
             )
-        # News may have been added meanwhile. Other progress means that the lease has run out.
-        while (outbox := self._stored(study)).progress == before and not self._append(
-            outbox, after
-        ):
-            pass
+        # If the stored progress has changed, the lease ran out and another worker took over.
+        while (outbox := self._stored(study)).progress == before:
+            if self._append(outbox, after):  # It fails if events were added meanwhile.
+                return
 
     def _stored(self, study: StudyLog) -> Outbox:
         return _outbox(study, self._records.read(study.id))

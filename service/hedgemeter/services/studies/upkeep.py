@@ -73,9 +73,8 @@ def lease_outboxes(rounds: Rounds, sending: Collection[str]) -> list[Outbox]:
         if not outbox.pending or outbox.is_disabled:
             rounds.done(outbox.study)
         room = FAILING_AT_ONCE if outbox.progress.failures else STUDIES_AT_ONCE
+        has_room = len(sending) + len(leased) < room
         with suppress(NotFound):
-            if len(sending) + len(leased) < room and studies.outboxes.lease(
-                outbox, datetime.now(UTC)
-            ):
+            if has_room and studies.outboxes.lease(outbox, datetime.now(UTC)):
                 leased.append(outbox)
     return leased

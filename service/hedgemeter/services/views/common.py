@@ -21,5 +21,10 @@ def given_fields(request: msgspec.Struct) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not msgspec.UNSET}
 
 
+def page_link(root_url: str, page: str, id: str, token: str) -> str:
+    """A link to send to somebody. Its token is in the fragment, which no server sees or logs."""
+    return f"{root_url.rstrip('/')}/{page}/{id}#{token}"
+
+
 def interval_or_none(interval: utility.Interval | None) -> Interval | None:
     return interval and Interval(*interval)

@@ -10,8 +10,8 @@ from hedgemeter import trade
 from hedgemeter.elicitation import questions
 from hedgemeter.elicitation.data.dataset import Dataset
 from hedgemeter.elicitation.data.examples import Example
+from hedgemeter.elicitation.questions import situation
 from hedgemeter.elicitation.session import Snapshot
-from hedgemeter.elicitation.situations import situation
 from hedgemeter.elicitation.stated import Groups
 from hedgemeter.schemas.questions import Instance, Question, Scenario, Sides, Tally
 from hedgemeter.services.service import Service

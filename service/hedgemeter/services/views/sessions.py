@@ -15,7 +15,7 @@ from hedgemeter.schemas.sessions import Answer, Concerns, LastAnswer, Posterior,
 from hedgemeter.services.options import expected_questions, question_range, shown
 from hedgemeter.services.service import Service
 from hedgemeter.services.views import costs
-from hedgemeter.services.views.common import interval_or_none
+from hedgemeter.services.views.common import interval_or_none, page_link
 from hedgemeter.services.views.questions import open_question, question
 from hedgemeter.services.views.results import result
 from hedgemeter.store.formats.codec import Unreadable
@@ -95,8 +95,7 @@ def estimated_costs(service: Service, snapshot: Snapshot) -> Costs | None:
 
 
 def respondent_url(snapshot: Snapshot, root_url: str) -> str:
-    """The link to send. Its token is in the fragment, which reaches no server and so no log."""
-    return f"{root_url.rstrip('/')}/respond/{snapshot.id}#{snapshot.started.token}"
+    return page_link(root_url, "respond", snapshot.id, snapshot.started.token)
 
 
 def answers(

@@ -23,6 +23,7 @@ from hedgemeter.services.studies.members import NO_SUCH_MEMBER, plain_name
 from hedgemeter.services.studies.roster import Roster
 from hedgemeter.services.studies.study import StudyLog
 from hedgemeter.services.views import members
+from hedgemeter.services.views.common import page_link
 from hedgemeter.services.views.questions import question
 from hedgemeter.store.formats.studies import Event
 
@@ -36,10 +37,6 @@ class Viewer(NamedTuple):
     root_url: str
     has_key: bool
     may_write: bool
-
-    def link(self, page: str, study: StudyLog, token: str) -> str:
-        """A page's address. Its token is in the fragment, which reaches no server and so no log."""
-        return f"{self.root_url.rstrip('/')}/{page}/{study.id}#{token}"
 
 
 def summary(service: Service, study: StudyLog, viewer: Viewer) -> wire.StudySummary:
@@ -197,9 +194,11 @@ def _summary(service: Service, roster: Roster, viewer: Viewer) -> wire.StudySumm
     )
     if viewer.has_key:
         token = study.setup.results_token
-        reply.results_url = token and viewer.link("results", study, token)
+        reply.results_url = token and page_link(viewer.root_url, "results", study.id, token)
     if viewer.may_write:
-        reply.invite_url = viewer.link("join", study, study.setup.invitation.token)
+        reply.invite_url = page_link(
+            viewer.root_url, "join", study.id, study.setup.invitation.token
+        )
     return reply
 
 

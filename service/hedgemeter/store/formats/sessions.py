@@ -9,7 +9,7 @@ from datetime import datetime
 from msgspec import Struct, field
 
 from hedgemeter.elicitation import session
-from hedgemeter.elicitation.options import Options as Options
+from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.questions import Choice, Concerns, Correction
 from hedgemeter.elicitation.state import State
 from hedgemeter.store.formats.codec import Codec

@@ -139,7 +139,7 @@ paths:
         required: false
       - in: query
         name: name
-        description: For people.
+        description: A display name.
         schema:
           type: string
           minLength: 1
@@ -676,7 +676,7 @@ paths:
         required: false
       - in: query
         name: name
-        description: For people.
+        description: A display name.
         schema:
           type: string
           minLength: 1
@@ -3372,7 +3372,7 @@ components:
           - 254
           type: integer
         classes:
-          description: As text.
+          description: The names.
           examples:
           - - bus
             - opel
@@ -3448,7 +3448,7 @@ components:
           - 0.95
           type: number
         mean_set_size:
-          description: In classes.
+          description: The mean number of classes in a set.
           examples:
           - 1.42
           type: number
@@ -3706,7 +3706,7 @@ components:
           - 0.02
           type: number
         standard_error:
-          description: Of the lead, paired over the rows.
+          description: The sampling error of the lead.
           examples:
           - 0.006
           type: number
@@ -3778,7 +3778,7 @@ components:
           - 0
           type: number
         mean_set_size:
-          description: In classes.
+          description: The mean number of classes in a set.
           examples:
           - 1.42
           type: number
@@ -3800,7 +3800,7 @@ components:
           - saab
           type: string
         count:
-          description: Its instances.
+          description: How many instances the class has.
           examples:
           - 65
           type: integer
@@ -3923,12 +3923,12 @@ components:
           description: What that predictor does in 1,000 cases.
           $ref: '#/components/schemas/PlainCounts'
         fewer_missed:
-          description: In 1,000 cases.
+          description: How many fewer of 1,000 cases the rule misses.
           examples:
           - 12.5
           type: number
         fewer_hedged:
-          description: Sets of several classes, in 1,000 cases.
+          description: How many fewer of 1,000 cases get a list.
           examples:
           - -40
           type: number
@@ -4364,7 +4364,7 @@ components:
           - 0.95
           type: number
         mean_set_size:
-          description: In classes.
+          description: The mean number of classes in a set.
           examples:
           - 1.42
           type: number
@@ -4430,7 +4430,7 @@ components:
       type: object
       properties:
         count:
-          description: Its instances.
+          description: How many instances the class has.
           examples:
           - 65
           type: integer
@@ -5048,7 +5048,7 @@ components:
             maxLength: 20
           - type: 'null'
         max_questions:
-          description: Skips count.
+          description: The most to ask, skips included.
           type: integer
           minimum: 1
           maximum: 200
@@ -5905,14 +5905,14 @@ components:
       type: object
       properties:
         size:
-          description: In classes.
+          description: How many classes the set has.
           examples:
           - 1
           type: integer
         correct:
           type: boolean
         count:
-          description: Of cases.
+          description: How many cases get such a set.
           examples:
           - 16
           type: integer
@@ -6257,7 +6257,7 @@ components:
           items:
             type: string
         notes:
-          description: The limits of those, and why the questions stopped.
+          description: Caveats on the rates, and why the questions stopped.
           type: array
           items:
             type: string
@@ -6288,7 +6288,7 @@ components:
           - type: string
           - type: 'null'
         size:
-          description: Of the lists. It is 2, but for sessions that ended in stored
+          description: The lists' size. It is 2, unless the session ended in stored
             format 2.
           examples:
           - 2
@@ -6535,12 +6535,12 @@ components:
             noise.
           type: boolean
         rise:
-          description: In its cost, as a share. A fall is negative.
+          description: The share by which its cost rose. A fall is negative.
           examples:
           - 0.02
           type: number
         standard_error:
-          description: Of the rise.
+          description: The rise's sampling error.
           examples:
           - 0.05
           type: number
@@ -6577,7 +6577,7 @@ components:
           - 0.08
           type: number
         standard_error:
-          description: Of the gain, from the size of the test set.
+          description: The gain's sampling error.
           examples:
           - 0.02
           type: number
@@ -7100,7 +7100,7 @@ components:
             maxLength: 20
           - type: 'null'
         max_questions:
-          description: Skips count.
+          description: The most to ask, skips included.
           type: integer
           minimum: 1
           maximum: 200
@@ -7169,7 +7169,7 @@ components:
           items:
             type: number
         probabilities:
-          description: Of each cell. They sum to 1.
+          description: The probability of each cell. They sum to 1.
           type: array
           items:
             type: number
@@ -7598,7 +7598,7 @@ components:
       type: object
       properties:
         project_id:
-          description: In the tool.
+          description: The project's id in the tool.
           examples:
           - '12'
           type: string

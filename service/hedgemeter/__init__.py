@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Client", "Rule", "Study", "best_sets", "fit_rule", "rank_models", "utility_score"]
 
-# Each is loaded when it is first used: the service needs no client, and a command no numpy.
+# Each name is imported on first use, so the service never loads the client, nor a command numpy.
 _HOMES = {
     "Client": "hedgemeter.client",
     "Rule": "hedgemeter.elicitation.rule",

@@ -55,19 +55,22 @@ LIBRARY_ENDPOINTS = (
     "docs_assets.static",
     "pages.static",
 )
-"""The description, its page and static files. They hold no data."""
+"""The OpenAPI description, its page and static files. They hold no data, so they need no key."""
 
 
 class Application(Flask):
     def log_exception(self, exc_info: Any) -> None:
-        # Flask's own message quotes the path.
+        # Flask's own message quotes the path, which may hold a secret.
         self.logger.error("Unexpected exception", exc_info=exc_info)
 
 
 def create_app(
     settings: Settings, draining: Event | None = None, metrics: Metrics | None = None
 ) -> Flask:
-    """Make the application, after any fork: it opens the store. `draining` makes /readyz fail."""
+    """Make the application. It opens the store, so call this after any fork.
+
+    Once `draining` is set, /readyz fails.
+    """
     if not settings.api_keys:
         raise Misconfigured("The API is never open: give at least one key in api_keys.")
     app = Application(__name__, static_folder=None)
@@ -77,7 +80,7 @@ def create_app(
     cors.install(app, settings.cors_origins)
     proxies.install(app, settings)
     description = describe(app, BLUEPRINTS)
-    # Pages for people, and so no part of the description.
+    # The console is for people, so it is left out of the OpenAPI description.
     app.register_blueprint(console.blueprint)
     app.register_blueprint(console_parts.blueprint)
     problems.install(app)

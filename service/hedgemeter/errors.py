@@ -2,7 +2,7 @@
 
 import errno
 
-_LACKS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+_EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 
 class HedgemeterError(Exception):
@@ -44,4 +44,6 @@ class Misconfigured(HedgemeterError):
 
 def is_exhaustion(error: BaseException) -> bool:
     """Whether the machine has run out of disk space, memory or open files."""
-    return isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno in _LACKS)
+    return isinstance(error, MemoryError) or (
+        isinstance(error, OSError) and error.errno in _EXHAUSTED
+    )

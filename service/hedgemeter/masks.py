@@ -1,4 +1,4 @@
-"""Two doubts about arrays with a column for each class, which readers and the client both meet."""
+"""Two checks on arrays with a column for each class. Uploads and the client both make them."""
 
 from collections.abc import Collection, Set
 

@@ -19,7 +19,7 @@ from hedgemeter.schemas.questions import Instance, Scenario, Tally, Trade
 Kind = Literal["right", "list", "miss", "empty"]
 
 MOST_NAMED = 3
-"""Of a list's wrong options. With more, the sentence names one fewer and counts the rest."""
+"""How many wrong options a sentence names. If there are more, it names two and counts the rest."""
 
 
 class Prediction(NamedTuple):
@@ -61,7 +61,7 @@ def same_drawback(prediction: Prediction) -> Hashable:
 
 
 def same_size(prediction: Prediction) -> Hashable:
-    """And, for misses, the same true class."""
+    """Sets of one size are alike if both are right, or if both miss the same true class."""
     return prediction.size, prediction.correct, prediction.correct or prediction.label
 
 
@@ -122,7 +122,7 @@ def _difference(
 def _tallies(
     predictions: list[Prediction], among: list[Prediction], equal: Likeness, alike: Likeness
 ) -> list[Tally]:
-    """Misses first, then by size, and the commonest first.
+    """Count the predictions that are alike: misses first, then by size, the commonest first.
 
     A tally says only what holds for every prediction `among` these that it might stand for.
     """
@@ -187,7 +187,7 @@ def _clause(tallies: list[Tally], class_count: int | UnsetType) -> Markup:
 
 
 def _named(tally: Tally, class_count: int | UnsetType) -> str:
-    """For cases that all get the same wrong options."""
+    """The phrase for cases that all get the same wrong options."""
     count, of, wrong = tally.count, _of_classes([tally]), _options(tally.wrong or ())
     if tally.size == class_count and tally.size > MOST_NAMED + 1:
         return _counted([tally], class_count)
@@ -222,7 +222,7 @@ def _named(tally: Tally, class_count: int | UnsetType) -> str:
 
 
 def _counted(tallies: list[Tally], class_count: int | UnsetType) -> str:
-    """For right lists of one size, or for misses with sets of one size."""
+    """The phrase for right lists of one size, or for misses with sets of one size."""
     size, count = tallies[0].size, sum(tally.count for tally in tallies)
     of = _of_classes(tallies)
     options = ngettext("{count} option", "{count} options", size)

@@ -48,7 +48,7 @@ def _faults(messages: Any, path: str) -> Iterator[tuple[str, str]]:
 
 
 class Number(fields.Float):
-    """A number, where a numeral in quotes is a mistake."""
+    """A number. A numeral in quotes is refused."""
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> float:
         if not isinstance(value, float | int | Real):
@@ -57,7 +57,7 @@ class Number(fields.Float):
 
 
 class _Whole(fields.Integer):
-    """An integer, where 74.0 is one and 74.5 is not."""
+    """An integer. 74.0 is accepted, and 74.5 is refused."""
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> int:
         if not isinstance(value, Real) or value % 1 != 0:
@@ -66,7 +66,7 @@ class _Whole(fields.Integer):
 
 
 class _Flag(fields.Boolean):
-    """A boolean, where "yes" and 1 are mistakes."""
+    """A boolean. "yes" and 1 are refused."""
 
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> bool:
         if not isinstance(value, bool):

@@ -9,7 +9,7 @@ from hedgemeter.elicitation.data.dataset import Model
 from hedgemeter.elicitation.decisions.decision import decide
 from hedgemeter.elicitation.decisions.members import PaperPerson
 from hedgemeter.elicitation.options import DEFAULTS
-from hedgemeter.elicitation.paper.ranking import compare, least_regret, nearly_best, ranking
+from hedgemeter.elicitation.paper.ranking import least_regret, nearly_best, overlap_of, ranking
 from hedgemeter.elicitation.paper.utility import Interval
 from tests.support.data import instances
 from tests.support.materials import material, repeated
@@ -94,7 +94,7 @@ def test_choosing_a_model_takes_few_questions_and_loses_little():
 
 def overlap(*intervals):
     """The overlap, and whether each interval misses the majority's, as a group reports it."""
-    group = compare(intervals)
+    group = overlap_of(intervals)
     return group, [bool(group.majority and not group.majority.meets(each)) for each in intervals]
 
 

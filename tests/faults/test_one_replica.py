@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 import requests
 
-from hedgemeter.server.worker import PLACES
+from hedgemeter.server.worker import SLOTS
 from tests.support.data import instances, ndjson
 from tests.support.http import call
 from tests.support.logs import worker_pids
@@ -105,7 +105,7 @@ def test_healthz_answers_while_every_thread_is_stuck_on_redis(server, redis):
         with redis.frozen():
             stuck = [
                 stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
-                for _ in range(2 * PLACES)
+                for _ in range(2 * SLOTS)
             ]
             for connection in stuck:
                 connection.sendall(request.encode())

@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 from hedgemeter.server.application import FINISHING_SECONDS
-from hedgemeter.server.worker import IDLE_SECONDS, PLACES, SILENCE_SECONDS
+from hedgemeter.server.worker import IDLE_SECONDS, SILENCE_SECONDS, SLOTS
 from hedgemeter.services.budget import MOST_IN_QUEUE
 from tests.support.data import instances
 from tests.support.http import call, start, upload
@@ -38,7 +38,7 @@ def assert_answers_promptly(server, session):
 @pytest.mark.parametrize("way", WAYS)
 def test_stalled_callers_keep_no_answer_and_no_upload_waiting(server, way):
     session = start(server, builder="scenario")
-    with stalled(server.port, [ways_to_stall(session)[way]] * 2 * (PLACES + MOST_IN_QUEUE)):
+    with stalled(server.port, [ways_to_stall(session)[way]] * 2 * (SLOTS + MOST_IN_QUEUE)):
         assert_answers_promptly(server, session)
         assert upload(server, instances(1000))["size"] == 1000
 

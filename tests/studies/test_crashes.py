@@ -46,7 +46,7 @@ def each_death(make_replica, receiver, rows, monkeypatch):
 
     Yields the surviving replica, the study and the act, until the act gets through.
     """
-    monkeypatch.setattr(roster, "ARRIVAL", timedelta())
+    monkeypatch.setattr(roster, "ARRIVAL_TIME", timedelta())
 
     def run(prepare):
         client, doomed = make_replica(), make_replica()

@@ -271,7 +271,7 @@ def test_a_hundred_slow_receivers_hold_up_no_other_study(
 
 
 def test_a_large_study_leaves_its_events_to_the_background(client, study, receiver, monkeypatch):
-    monkeypatch.setattr(studies, "QUICKLY_DECIDED", 0)
+    monkeypatch.setattr(studies, "MOST_FOR_INSTANT_EVENTS", 0)
     answer_all(client, undo(client, take_part(client, study, WARY)), WARY)
     assert reread(client, study, "/deliveries")["pending"] == 4
     deliver(client)

@@ -27,18 +27,18 @@ Route = Callable[..., Any]
 
 
 class Role(Enum):
-    """What a caller has shown."""
+    """The kind of credential that a caller has sent."""
 
     KEY = auto()
     """An API key, or the console's cookie. A read-only one is allowed too, but only to GET."""
     READ_ONLY_KEY = auto()
-    """Name it on a route that is not a GET, and yet stores nothing."""
+    """A read-only key. A route that stores nothing, but is not a GET, must allow it by name."""
     RESPONDENT = auto()
     """The token of the session in the path."""
     INVITED = auto()
     """The token in the `invite_url` of the study in the path."""
     RESULTS = auto()
-    """The token in its `results_url`."""
+    """The token in the `results_url` of the study in the path."""
     NOBODY = auto()
 
 
@@ -47,9 +47,9 @@ class Caller(NamedTuple):
 
     role: Role
     session: Session | None = None
-    """A respondent's, which has been read to check the token."""
+    """A respondent's session. It was read to check the token, so the route need not read it."""
     study: StudyLog | None = None
-    """Likewise, an invited person's."""
+    """An invited person's study, which was also read to check the token."""
 
     @property
     def has_key(self) -> bool:
@@ -107,7 +107,7 @@ def load_session(id: str) -> Session:
 
 
 def role_of_key(secret: str) -> Role | None:
-    """The role of an API key, or None if it is none. One listed as both kinds is read-only."""
+    """The role of an API key, or None if it is unknown. A key in both lists is read-only."""
     settings = service().settings
     kinds = {Role.READ_ONLY_KEY: settings.read_only_keys, Role.KEY: settings.api_keys}
     for role, keys in kinds.items():
@@ -174,7 +174,7 @@ def _secret_in_headers() -> str | None:
 
 
 def _key_holder(role: Role, roles: Collection[Role]) -> Caller:
-    """The caller who has shown a key of this role, by whatever means."""
+    """The caller with a key of this role. Raises `Forbidden` if a read-only key tries to write."""
     if role in roles or request.method in READING:
         return Caller(role)
     raise Forbidden("That key is read-only. Use one from HEDGEMETER_API_KEYS for this call.")

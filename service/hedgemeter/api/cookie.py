@@ -41,5 +41,5 @@ def sign_out() -> None:
 
 
 def _name() -> str:
-    """Browsers share cookies between ports, so two services on one host need two names."""
+    """The cookie's name. It depends on the address, since browsers share cookies between ports."""
     return f"hedgemeter-{sha256(request.root_url.encode()).hexdigest()[:8]}"

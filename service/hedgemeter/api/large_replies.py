@@ -22,7 +22,7 @@ _slow_replies = Queue()
 
 @contextmanager
 def slow() -> Iterator[None]:
-    """A block, or a decorated route, that waits for its turn and lets answers pass."""
+    """Queue a slow block or route, so that it runs alone and holds up no respondent's answer."""
     with _slow_replies.turn():
         budget.take(Resource.MEMORY, WORKING_BYTES)
         yield
@@ -56,7 +56,7 @@ def spooled(parts: Iterable[bytes]) -> IO[bytes]:
 def streamed(parts: Iterator[bytes]) -> Response:
     """JSON that, if it is large, is made only as fast as the caller reads it.
 
-    A failure after the first megabyte breaks the reply off, as HTTP clients can tell.
+    A failure after the first megabyte breaks the reply off, which HTTP clients report as an error.
     """
     start = bytearray()
     for part in parts:

@@ -25,7 +25,7 @@ their utility parameter θ. A study does the same for a panel, from one link.
 """
 KEYS = "An API key. The token in a session's `respondent_url` opens that session alone."
 
-CHOSEN = ("seed", "utility")
+WITHOUT_FIXED_DEFAULT = ("seed", "utility")
 """The options whose defaults are chosen for each session."""
 
 # Relative, so that the page works under any path prefix.
@@ -71,7 +71,10 @@ def _complete_options(new_session: dict[str, Any]) -> None:
     """Add the method's defaults, and put the data set first: generated clients go by position."""
     options = new_session["properties"]
     for name, option in options.items():
-        if isinstance(default := getattr(DEFAULTS, name), str | int | float) and name not in CHOSEN:
+        if (
+            isinstance(default := getattr(DEFAULTS, name), str | int | float)
+            and name not in WITHOUT_FIXED_DEFAULT
+        ):
             option["default"] = default
     new_session["properties"] = {"dataset_id": options["dataset_id"]} | options
 

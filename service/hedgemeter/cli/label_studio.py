@@ -13,7 +13,7 @@ from hedgemeter.services.service import Service
 from hedgemeter.settings import Settings
 
 ROUNDS_BETWEEN_ENDED = 60
-"""Ended sessions pile up, and their answers seldom change."""
+"""Ended sessions are read only once in this many rounds: they pile up, and seldom change."""
 
 
 @click.group("label-studio")

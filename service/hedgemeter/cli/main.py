@@ -15,7 +15,7 @@ COMMANDS = {
     "label-studio": "Work with sessions that are answered in Label Studio.",
     "openapi": "Print the OpenAPI description.",
 }
-"""Each is in the module of its name. The server is slow to import, and on Windows it fails to."""
+"""Each command's module is imported only on use: the server loads slowly, and not on Windows."""
 ON_WINDOWS = ("study",)
 NOT_ON_WINDOWS = (
     "The service runs on Linux and macOS. On Windows, run it under WSL or from its container "

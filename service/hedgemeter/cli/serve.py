@@ -46,7 +46,7 @@ def serve(host: str, port: int, workers: int, demo: bool) -> None:
     if has_own_key or demo:
         link = sign_in.link(settings.api_keys[0], url)
         greeting.append(f"\nOpen the console. This link signs you in, for a day:\n\n  {link}")
-    # Opened here too, so that a wrong setting stops the command and not each worker in turn.
+    # Open the store here too, so that a wrong setting stops the command before any worker starts.
     with closing(Service(settings)) as service:
         if demo:
             study = summary(service, load_demo(service), Viewer(url, has_key=True, may_write=True))

@@ -33,7 +33,7 @@ HOW_TO_READ = {
 
 
 class Exit(IntEnum):
-    """click has 1 for a failure and 2 for a wrong command line."""
+    """The exit codes. click itself uses 1 for a failure, and 2 for a wrong command line."""
 
     OK = 0
     SWITCH = 3
@@ -73,7 +73,7 @@ def calls_the_service(command: Callable[..., tuple[Any, list[str], Exit]]) -> Ca
             if as_json:
                 click.echo(msgspec.json.encode(_problem(error)))
             raise
-        click.echo(msgspec.json.encode(reply) if as_json else "\n".join(map(_harmless, lines)))
+        click.echo(msgspec.json.encode(reply) if as_json else "\n".join(map(_printable, lines)))
         raise SystemExit(code)
 
     return run
@@ -130,7 +130,7 @@ def status(
     lines = [f"Study: {state.name or state.id}", *_links(found), presentation.turnout(state)]
     if state.recommendation:
         lines += presentation.verdict(found.result())
-    lines += presentation.standing(state)
+    lines += presentation.adoption_status(state)
     is_decided = state.recommendation and state.counted >= respondents
     return state, lines, Exit.OK if is_decided else Exit.UNDECIDED
 
@@ -201,6 +201,6 @@ def _problem(error: HedgemeterError) -> dict[str, Any]:
     return {"error": type(error).__name__, "detail": str(error), **place}
 
 
-def _harmless(line: str) -> str:
-    """A name must not send a terminal, or a CI system that reads its log, any command."""
+def _printable(line: str) -> str:
+    """Blank out control characters, so that no name can command a terminal or a CI system."""
     return "".join(each if each.isprintable() else " " for each in line)

@@ -143,7 +143,7 @@ def scores_of(values: Any, field: str) -> Matrix:
 
 
 def class_order(given: Any, matrices: Mapping[str, Matrix], labels: Array) -> list[Any]:
-    """The classes as they were given, or else as a data frame names them.
+    """The class of each column: as the caller gave them, or else as a data frame names them.
 
     Failing both, they are the sorted labels, as in scikit-learn, if the values bear that out.
     """

@@ -1,4 +1,4 @@
-"""The client: where it connects, and the ways to a study."""
+"""The client: where it connects, and how it opens or finds a study."""
 
 import os
 from importlib.util import find_spec
@@ -89,7 +89,7 @@ class Client(Workspace):
                 classes, an (n, K) mask, or MAPIE's (n, K, L) mask or `(y_pred, y_set)`.
             arguments: Those of `DataOptions`, `StudySetup` and `Limits`.
         """
-        setup, reading = _setup_apart({**arguments})
+        setup, reading = _split_off_setup({**arguments})
         with self.uploaded(labels, predictions, name=setup.get("name"), **reading) as dataset_id:
             return Study(self, self.open_study(dataset_id, **setup))
 
@@ -115,7 +115,7 @@ class Client(Workspace):
         """
         from hedgemeter.client.sweep.run import Sweep
 
-        setup, options = _setup_apart({**arguments})
+        setup, options = _split_off_setup({**arguments})
         swept = Sweep(classifier, features, labels, self.progress, **options)
         details = swept.details | {"name": setup.get("name"), "quiet": USUAL_IN_A_SWEEP}
         with self.uploaded(swept.labels, swept.predictions, **details) as dataset_id:
@@ -161,8 +161,8 @@ def _local_service(data_dir: Path, share: bool | str) -> "LocalService":
     return LocalService(data_dir, share)
 
 
-def _setup_apart(arguments: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """The arguments that open the study, with any `Limits` among its options; and the others."""
+def _split_off_setup(arguments: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """Split arguments into those that open the study, and the rest. `Limits` join its options."""
     setup, limits = (
         without_none({name: arguments.pop(name, None) for name in kind.__annotations__})
         for kind in (StudySetup, Limits)

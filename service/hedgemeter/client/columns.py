@@ -1,4 +1,4 @@
-"""Any library's sequence or table, as numpy's or Arrow's. pandas and polars are never imported."""
+"""Convert any library's sequence or table to numpy or Arrow, without importing pandas or polars."""
 
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
@@ -48,7 +48,7 @@ def as_rows(values: Any, field: str) -> Any:
 
 
 def as_matrix(values: Any, field: str) -> np.ndarray | None:
-    """The values as an array, if all rows have equally many numbers. Python's sets never do."""
+    """The values as an array, or None unless every row is a sequence of equally many numbers."""
     if is_table(values):
         columns = named_columns(values, field).values()
         rows = np.column_stack([column(as_rows(each, field)).to_numpy(False) for each in columns])

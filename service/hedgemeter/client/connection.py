@@ -1,4 +1,4 @@
-"""Calls over HTTP: sent again where that is safe, and turned into values or typed errors."""
+"""Send calls over HTTP, retry them where that is safe, and turn replies into values or errors."""
 
 import logging
 import random
@@ -232,7 +232,7 @@ def as_json(value: Any) -> bytes:
 
 
 def _with_text_keys(value: Any) -> Any:
-    """Costs and floors are keyed by class, which may be of any type."""
+    """Turn keys into class names, since costs and floors may be keyed by classes of any type."""
     if not isinstance(value, Mapping):
         return value
     return {k if type(k) is str else class_name(k): _with_text_keys(v) for k, v in value.items()}
@@ -273,7 +273,7 @@ def _payload(body: Any, file: Any, form: Mapping[str, str] | None) -> dict[str, 
 def _transport_to(url: httpx.URL) -> httpx.HTTPTransport:
     try:
         return httpx.HTTPTransport(proxy=proxy_for(url))
-    except (httpx.InvalidURL, ValueError, ImportError):  # Not quoted: it may hold a password.
+    except (httpx.InvalidURL, ValueError, ImportError):  # The proxy's URL may hold a password.
         raise errors.Misconfigured(
             f"The environment's proxy cannot be used. Correct it, or add {url.host} to NO_PROXY. "
             "A SOCKS proxy needs `pip install socksio`."
@@ -286,7 +286,7 @@ def _checked_url(url: str) -> str:
     except httpx.InvalidURL:
         parsed = httpx.URL()
     if parsed.scheme not in ("http", "https") or not parsed.host or parsed.userinfo:
-        # Not quoted, since it may be a key in the wrong place.
+        # The message does not quote the address, since it may be a key in the wrong argument.
         raise errors.Misconfigured("Write the service's address like https://example.org.")
     if parsed.query or parsed.fragment:
         raise errors.Misconfigured("Give the service's own address, and not a link to a page.")

@@ -26,12 +26,14 @@ START_SECONDS = 120
 STOP_SECONDS = 5
 POLL_SECONDS = 0.02
 PUBLIC_URL = "HEDGEMETER_PUBLIC_URL"
-FOR_A_DEPLOYMENT = {f"HEDGEMETER_{name}" for name in ("REDIS_URL", "API_KEYS", "TRUSTED_PROXIES")}
+DEPLOYMENT_SETTINGS = {
+    f"HEDGEMETER_{name}" for name in ("REDIS_URL", "API_KEYS", "TRUSTED_PROXIES")
+}
 LOOPBACK = "127.0.0.1"
 PORTS = range(20_000, 32_000)
-"""Below those that systems give to outgoing connections, so that one stays free between runs."""
-WITHIN_THE_MACHINE = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vboxnet", "cni", "lxc")
-PHYSICAL = ("en", "eth", "wl")
+"""Systems give outgoing connections higher ports than these, so ours stays free between runs."""
+VIRTUAL_INTERFACES = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vboxnet", "cni", "lxc")
+PHYSICAL_INTERFACES = ("en", "eth", "wl")
 
 logger = logging.getLogger("hedgemeter")
 
@@ -101,7 +103,7 @@ class LocalService:
         if port != usual_port:
             moved = "Port %d is in use, so links that were sent earlier need port %d for now."
             logger.warning(moved, usual_port, port)
-        environment = {k: v for k, v in os.environ.items() if k not in FOR_A_DEPLOYMENT}
+        environment = {k: v for k, v in os.environ.items() if k not in DEPLOYMENT_SETTINGS}
         environment["HEDGEMETER_DATA_DIR"] = str(self._data_dir)
         environment.setdefault("HEDGEMETER_LOG_LEVEL", "warning")
         environment[PUBLIC_URL] = self._public_url.replace("{port}", str(port))
@@ -125,7 +127,7 @@ class LocalService:
         return not self._could_lock("running", fcntl.LOCK_SH)
 
     def _has_users(self) -> bool:
-        """Users share their lock, whereas a server that is stopping holds it alone."""
+        """Whether any process uses the service. Users share the lock; a stopping server owns it."""
         is_free = self._could_lock("users", fcntl.LOCK_EX)
         return not is_free and self._could_lock("users", fcntl.LOCK_SH)
 
@@ -139,7 +141,7 @@ class LocalService:
         return self._path(name).open("a+")
 
     def _path(self, name: str) -> Path:
-        """A server gives links to one public address, so each address has a server of its own."""
+        """One of the server's files. Each public address has its own server, and so its own."""
         public = f"-{zlib.crc32(self._public_url.encode()):x}" if self._public_url else ""
         return self._data_dir / "local" / f"{self._host}{public}.{name}"
 
@@ -189,9 +191,9 @@ def _url_of(host: str, port: int) -> str:
 def _own_address() -> str:
     states = psutil.net_if_stats()
     found = [
-        (not name.startswith(PHYSICAL), name, entry.address)
+        (not name.startswith(PHYSICAL_INTERFACES), name, entry.address)
         for name, entries in psutil.net_if_addrs().items()
-        if name in states and states[name].isup and not name.startswith(WITHIN_THE_MACHINE)
+        if name in states and states[name].isup and not name.startswith(VIRTUAL_INTERFACES)
         for entry in entries
         if entry.family == socket.AF_INET and not entry.address.startswith(("127.", "169.254."))
     ]

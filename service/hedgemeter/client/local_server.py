@@ -19,7 +19,7 @@ def stop_when_unused(users_path: str, server_thread: int) -> None:
     signal.pthread_kill(server_thread, signal.SIGTERM)
 
 
-# The server leaves its parent, which need not be the last user.
+# The server forks so that it can outlive its parent, which need not be the last user.
 if __name__ == "__main__" and not os.fork():
     watched = sys.argv.pop(1), threading.get_ident()
     threading.Thread(target=stop_when_unused, args=watched, daemon=True).start()

@@ -80,7 +80,7 @@ class Requirements(Candidacy, Limits, total=False):
     pass
 
 
-class Within(TypedDict, total=False):
+class ExportFilter(TypedDict, total=False):
     """What to limit an export to."""
 
     dataset_id: str
@@ -94,7 +94,7 @@ class StudySetup(TypedDict, total=False):
     """What each person reads before the first question."""
     webhook_url: str | None
     options: SessionOptions | Mapping[str, Any]
-    """Of each person's session, as in `{"min_coverage": 0.9}`."""
+    """The options of each person's session, as in `{"min_coverage": 0.9}`."""
     invitation_limit: int
 
 
@@ -259,10 +259,10 @@ class Operations(Connection):
     def delete_project(self, session_id: str, tool: str = LABEL_STUDIO) -> None:
         self._delete("sessions", session_id, "integrations", tool)
 
-    def export_sessions(self, **within: Unpack[Within]) -> list[SessionRow]:
+    def export_sessions(self, **within: Unpack[ExportFilter]) -> list[SessionRow]:
         return self._get(SessionExport, "export", "sessions", **within).sessions
 
-    def export_answers(self, **within: Unpack[Within]) -> list[AnswerRow]:
+    def export_answers(self, **within: Unpack[ExportFilter]) -> list[AnswerRow]:
         return self._get(AnswerExport, "export", "answers", **within).answers
 
     def open_study(self, dataset_id: str, **setup: Unpack[StudySetup]) -> Study:
@@ -271,7 +271,7 @@ class Operations(Connection):
     def list_studies(
         self, *, name: str | None = None, dataset_id: str | None = None
     ) -> Iterator[StudySummary]:
-        """Newest first."""
+        """Every study, or those of one name or on one data set, newest first."""
         return self._every(StudyPage, "studies", name=name, dataset_id=dataset_id)
 
     def get_study(self, study_id: str) -> Study:

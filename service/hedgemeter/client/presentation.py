@@ -89,7 +89,7 @@ def adoption(decision: studies.DecisionSummary) -> str:
     return f"Adopted {decision.model} on {when}, with {panel} counted (id {decision.id}).{note}"
 
 
-def standing(study: studies.StudySummary) -> list[str]:
+def adoption_status(study: studies.StudySummary) -> list[str]:
     """What was adopted, if anything, and whether the advice has moved since."""
     lines = [adoption(study.adopted)] if study.adopted else []
     return lines + ["Today's advice differs from that."] * study.advice_differs
@@ -103,12 +103,14 @@ def verdict(advice: studies.Advice) -> list[str]:
 
 def evidence(best: Recommendation) -> list[str]:
     winner, runner_up = best.per_thousand.winner, best.per_thousand.runner_up
-    against = f"; {runner_up.model} {_doings(runner_up)}" if runner_up else ""
-    lines = [f"In 1,000 cases, {winner.model} {_doings(winner)}{against}."]
+    against = f"; {runner_up.model} {_misses_and_hedges(runner_up)}" if runner_up else ""
+    lines = [f"In 1,000 cases, {winner.model} {_misses_and_hedges(winner)}{against}."]
     if best.model == TAILORED and best.tailored:
         usual = best.tailored.over_usual_95
         change = f"{abs(usual.saving):.0%} {'less' if usual.saving >= 0 else 'more'}"
-        lines.append(f"The rule costs {change} than the usual 95%, which {_doings(usual.other)}.")
+        lines.append(
+            f"The rule costs {change} than the usual 95%, which {_misses_and_hedges(usual.other)}."
+        )
     if worst := best.worst_class:
         lines.append(f"It serves “{worst.label}” worst: {worst.missed} of {worst.count} missed.")
     if close := [rival.model for rival in best.rivals if rival.too_close_to_call]:
@@ -116,7 +118,7 @@ def evidence(best: Recommendation) -> list[str]:
     return lines
 
 
-def _doings(counts: PlainCounts) -> str:
+def _misses_and_hedges(counts: PlainCounts) -> str:
     """As on the console's pages, an empty set is told apart from a miss."""
     declines = f", gives no answer on {counts.empty:,.0f}" if round(counts.empty) else ""
     hedges = "" if counts.hedged is None else f" and hedges on {counts.hedged:,.0f}"
@@ -144,7 +146,7 @@ def study_html(
         grounds = evidence(best) if best.model == status.model else []
         lead = Markup("<p>So far, deploy <b>{}</b>. {}</p>")
         parts.append(lead.format(status.model, " ".join(grounds)))
-    parts += map(PARAGRAPH.format, standing(status))
+    parts += map(PARAGRAPH.format, adoption_status(status))
     for title, url in (("Invitation", status.invite_url), ("Results", status.results_url)):
         if url and url.startswith(("http://", "https://")):
             parts.append(LINK.format(title, url=url))

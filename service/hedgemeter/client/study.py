@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 DEPLOYED = "deployed"
 CHECK_NAME = "Checked by study {}"
-"""By this name, a study finds the uploads that its checks kept."""
+"""A check gives its upload this name, so that deleting the study can find and delete it too."""
 USUAL_IN_A_SWEEP = ("large_sets", "many_empty_sets")
 """Warnings that a sweep keeps quiet: its lowest and highest levels always cause them."""
 SHORTEST_POLL_SECONDS = 0.1
@@ -60,7 +60,7 @@ class SweepOptions(TypedDict, total=False):
     display: Any
     """What respondents see of each row, or False. By default the features, if at most 50."""
     seed: int
-    """Of the split, and of the methods that draw random numbers as they calibrate."""
+    """The seed for splitting the rows, and for methods that draw random numbers to calibrate."""
 
 
 class Workspace(Operations):
@@ -75,7 +75,7 @@ class Workspace(Operations):
     def uploaded(
         self, labels: Any, predictions: Any, quiet: Sequence[str] = (), **details: Any
     ) -> Iterator[str]:
-        """The id of a new data set, which goes again if what it was uploaded for is refused."""
+        """Upload a data set and yield its id. It is deleted if the block's request is refused."""
         dataset = self.upload_dataset(labels, predictions, **details)
         for notice in dataset.warnings:
             if notice.code not in quiet and notice.bears_on():
@@ -281,8 +281,8 @@ class Study:
     def _judging(
         self, labels: Any, predictions: Any, incumbent: str | None, adopt: bool, **details: Any
     ) -> Iterator[ReadableAdvice]:
-        """The advice on an upload, which is there at least until the block ends."""
-        self.result()  # If nobody counts, that is said before a long upload.
+        """Upload models and yield the advice on them. The upload is kept until the block ends."""
+        self.result()  # If nobody counts, this raises before a long upload.
         name = CHECK_NAME.format(self.id)
         with self.client.uploaded(labels, predictions, name=name, **details) as dataset_id:
             judged = {"dataset_id": dataset_id, "incumbent": incumbent}

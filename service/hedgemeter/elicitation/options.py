@@ -38,9 +38,9 @@ class Options:
     """For `flexible`: this person's answers in an earlier session, from `session.continued`."""
     concerns: Concerns | None = None
     corrections: tuple[Correction, ...] = ()
-    """Like the concerns, from an earlier session or, in `Session.options`, from this one."""
+    """These and `concerns` come from an earlier session. `Session.options` adds this one's."""
     min_questions: int = 0
-    """For `flexible`: how many to ask though the choice seems sure, as by the prior alone."""
+    """For `flexible`: how many questions to ask even if the choice already seems sure."""
     min_coverage: float = 0.0
     min_class_coverage: dict[str, float] | None = None
     order: tuple[str, ...] | None = None

@@ -56,8 +56,8 @@ def plan(
     tuning: Tuning = TUNED,
 ) -> State:
     """The state that these answers lead to. Its progress is no less than `progressed`."""
-    # The id and all chance follow from the seed and the choices, so replicas agree on both, and
-    # an answer to a question that an undo has dropped cannot be taken for one to its successor.
+    # The question's id and all random draws follow from the seed and the choices. So replicas
+    # agree, and a late answer to a question that an undo has dropped cannot match its successor.
     path = f"{options.seed} {' '.join([answer.choice for answer in answers])}"
     path += f" {list(options.concerns)}" if options.concerns else ""
     id = f"q{len(answers) + 1}-{blake2b(path.encode(), digest_size=5).hexdigest()}"

@@ -18,7 +18,7 @@ RateKind = Literal["miss", "alarm", "empty", "relative_miss", "relative_alarm", 
 
 
 class Cell(NamedTuple):
-    """A prediction, as far as its cost goes."""
+    """What a prediction's cost depends on: its size, whether it is right, and its wrong classes."""
 
     size: int
     held: bool
@@ -35,7 +35,7 @@ RIGHT = Cell(1, held=True)
 
 
 class Rows(NamedTuple):
-    """Like rows: instances that have the same cell on each side."""
+    """Some instances that all have one true class, one cell on side a, and one on side b."""
 
     cases: int
     label: int | None
@@ -137,7 +137,7 @@ class Batch:
     examples: tuple[int, ...] = ()
     scenario: tuple[tuple[Tally, ...], tuple[Tally, ...]] | None = None
     trade: Trade = ()
-    """The examples in turn, by their cells. Only the flexible utility keeps this and the next."""
+    """The cells of the examples, in order. This and `forecast` are only for `flexible`."""
     forecast: tuple[float, float, float] | None = None
     """The chances of a, b and "close", as they seemed when it was asked."""
 
@@ -180,7 +180,7 @@ class Answer(NamedTuple):
 
 
 def evidence_of(answers: Sequence[Answer]) -> list[Evidence]:
-    """A question of the paper's utility keeps no trade."""
+    """Each answer with its trade. Answers under the paper's utility have none, and are left out."""
     return [Evidence(batch.trade, choice) for batch, choice in answers if batch.trade]
 
 

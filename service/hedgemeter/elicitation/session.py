@@ -32,7 +32,7 @@ from hedgemeter.errors import Conflict, InvalidInput
 
 MAX_UNDOS = 100
 MAX_REVISIONS = 50
-"""Of concerns and rates. These two bound what one respondent can make the store hold."""
+"""The most changes to concerns and rates. With `MAX_UNDOS`, it bounds the size of a log."""
 UNDOS_MARK = "-u"
 MAX_CARRIED = 60
 """How many of a person's latest answers a follow-up starts from."""
@@ -180,7 +180,7 @@ class Session:
     def state_concerns(
         self, dataset: Dataset | None, grave: Sequence[str], alarms: Sequence[str], at: datetime
     ) -> Concerned | None:
-        """The event that records the opening, or None if it is recorded already."""
+        """The event that records these concerns, or None if they are recorded already."""
         dataset = self._revisable(dataset, "no opening")
         distinct_classes(grave, dataset.classes, "grave")
         distinct_classes(alarms, dataset.classes, "alarms")

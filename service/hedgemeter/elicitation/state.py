@@ -37,9 +37,9 @@ class Rate(NamedTuple):
     label: int | None
     """The class that is missed, or named without cause. None for an ordinary class."""
     size: int
-    """2, or 1 for a relative rate. Stored format 2 has other sizes too, and 0 for empty sets."""
+    """The size of the lists: 2, or 1 if relative. Stored format 2 has other sizes, and 0."""
     low: float | None
-    """None, as `high` may be, only in stored format 2, if the answers set no such bound."""
+    """In stored format 2, `low` or `high` is None if the answers set no such bound."""
     estimate: float
     high: float | None
     kind: RateKind = "miss"
@@ -56,7 +56,7 @@ class PackedDraws:
     """(D, C + 1 + 2S) little-endian float32: the miss of each of these classes and of any other,
     then the handling at each size, then the harm."""
     alarms: bytes = b""
-    """(D, C + 1) This and the following are empty if the costs have no such part."""
+    """(D, C + 1) The alarms. This and the fields below are empty if the costs lack that part."""
     grouping: bytes = b""
     """(D, 2) `within_group` and `further_group`."""
     confusion: bytes = b""
@@ -72,7 +72,7 @@ class Findings:
     leader: int
     """The uploaded contender with the least expected excess, or −1 if none was weighed."""
     settled: bool
-    """Like `confidence` and `regret`, of the tailored rule if that is a candidate."""
+    """This, `confidence` and `regret` describe the tailored rule, if that is a candidate."""
     confidence: float
     """The chance that the leader's excess is within `max_excess`."""
     contenders: tuple[int, ...]
@@ -81,10 +81,10 @@ class Findings:
     clipped: bool
     """Whether a pair probably costs so much that θ would be under 1."""
     misses: tuple[MissEstimate, ...]
-    """Of the notable classes: those that were ticked or asked about."""
+    """The cost of a miss, for each class that was ticked or asked about."""
     sizes: tuple[SizeEstimate, ...]
     rates: tuple[Rate, ...] = ()
-    """Once the session has ended, as with `draws`: what the result states."""
+    """The rates that the result states. These and `draws` are set once the session has ended."""
     draws: PackedDraws | None = None
     regret: float = 0.0
     """The 95th percentile of the leader's cost per instance less the best contender's."""
@@ -104,10 +104,10 @@ class State:
     """The values of θ at which the paper's utility agrees with every answer."""
     question: Question | None
     trusted: bool | None = None
-    """Whether the answers are unlike random clicks. None in stored format 1, as is the next."""
+    """Whether the answers are unlike random clicks. This and `progress` are None in format 1."""
     progress: float | None = None
     """From 0 to 1. It does not go back while the person answers."""
     density: bytes = b""
     """For `flexible`: the probability of θ in equal bins of [1, 3], scaled to a peak of 255."""
     findings: Findings | None = None
-    """For `flexible`."""
+    """Only the flexible utility has findings."""

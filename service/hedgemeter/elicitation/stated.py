@@ -17,7 +17,7 @@ Groups = Mapping[str, Sequence[str]]
 SIZES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 13, 16, 20, 40, 100)
 """An estimate is written out at these sizes, and is linear between them."""
 SUM_TOLERANCE = 0.011
-"""Shares that were rounded to whole percentages still sum to 1."""
+"""Shares may miss a sum of 1 by this much, as they do when rounded to whole percentages."""
 
 
 def as_arrays(
@@ -26,7 +26,7 @@ def as_arrays(
     order: Sequence[str] | None = None,
     groups: Groups | None = None,
 ) -> Costs:
-    """The costs for these classes. `order` and `groups` serve if the costs have none.
+    """The costs for these classes. `order` and `groups` are used if the costs have none.
 
     Raises `InvalidInput`, which names the field.
     """
@@ -225,7 +225,7 @@ def _members(groups: Groups) -> tuple[tuple[str, ...], ...]:
 
 @lru_cache(maxsize=16)
 def _numbered(groups: tuple[tuple[str, ...], ...], classes: tuple[str, ...], field: str) -> Ints:
-    """It is cached because every member of a panel has the same groups."""
+    """(K,) The group of each class. It is cached, since a panel's members share their groups."""
     labels = distinct_classes([name for each in groups for name in each], classes, field)
     numbers = len(groups) + np.arange(len(classes))
     numbers[labels] = np.arange(len(groups)).repeat([len(each) for each in groups])
@@ -233,5 +233,5 @@ def _numbered(groups: tuple[tuple[str, ...], ...], classes: tuple[str, ...], fie
 
 
 def _rounded(values: Floats) -> Floats:
-    """To six significant digits, which is all that a float32 has."""
+    """Round to six significant digits, which is all that a float32 has."""
     return np.array([float(f"{each:.6g}") for each in values.ravel()]).reshape(values.shape)

@@ -1,1 +1,1 @@
-"""Other systems: annotation tools that put a session's questions to people."""
+"""Other systems: annotation tools that ask a session's questions, and receivers of webhooks."""

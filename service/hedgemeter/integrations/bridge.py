@@ -67,7 +67,7 @@ class Bridge:
         link, _ = self._load(session_id)
         if not self._tool.exists(link.project):
             raise NotFound(NO_PROJECT)
-        # Whoever writes looks again, and so repairs what two replicas have both done.
+        # Look again after every write, to repair any step that two replicas have both taken.
         for _round in range(MAX_ROUNDS):
             with suppress(_Overtaken):
                 if not self._advance(session_id):
@@ -103,7 +103,7 @@ class Bridge:
         return link, session
 
     def _advance(self, session_id: str) -> bool:
-        """Returns whether there was anything to do."""
+        """Apply new answers, and update the waiting task. Returns whether anything changed."""
         # The tasks are read last. Otherwise an answer that another replica has just applied
         # could be missing from them, and look deleted.
         link, session = self._load(session_id)
@@ -133,9 +133,9 @@ class Bridge:
         """Leave the right task waiting, and no other. Returns whether that took a change."""
         wanted = prompts.prompt_id(session)
         waiting = merge.waiting(link, tasks)
-        # A question is asked until it has an answer, but thanks are given once.
+        # An open question needs an unanswered task. The closing task is only ever added once.
         candidates = waiting if session.state.question else tasks
-        # Of twins, every replica keeps the oldest, which is also the one that the tool shows.
+        # Of duplicate tasks, every replica keeps the oldest, which is the one that the tool shows.
         kept = next((task for task in candidates if task.question_id == wanted), None)
         surplus = [task for task in waiting if task is not kept]
         for task in surplus:

@@ -21,10 +21,10 @@ from hedgemeter.settings import Settings
 TIMEOUT_SECONDS = 5
 PAGE_SIZE = 100
 TASK_FIELDS = "id,data,annotations,completed_by,updated_at,was_cancelled,result"
-"""The list applies to a task's annotations too."""
+"""The fields to fetch. Label Studio applies the list to a task's annotations too."""
 MAX_ANNOTATORS = 100
 """How many people may hold a task. With one, a colleague who only looks locks others out."""
-# Not the events about tasks: adding one would call the webhook from within the webhook.
+# Events about tasks are left out, or adding a task in the webhook would call the webhook again.
 EVENTS = ("ANNOTATION_CREATED", "ANNOTATIONS_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED")
 
 # The hints beside the choices are hidden, since "[1]" can be taken for a predicted digit.
@@ -206,7 +206,7 @@ def _translated(not_found: type[HedgemeterError] = NotFound) -> Iterator[None]:
     from httpx import HTTPError
     from label_studio_sdk.core.api_error import ApiError
 
-    budget.current_claim().step_aside()  # A slow Label Studio must keep no answer waiting.
+    budget.current_claim().release_slot()  # A slow Label Studio must keep no answer waiting.
     try:
         yield
     except (HTTPError, JSONDecodeError) as error:

@@ -1,4 +1,4 @@
-"""What a project's tasks mean for a session, and the session for the tasks. No I/O.
+"""Work out how the answers in a tool's project should change a session. This does no I/O.
 
 A person can answer in the tool and elsewhere, so neither is a copy of the other. The link holds
 what each task said when it was last read, and only a difference from that moves the session.
@@ -32,7 +32,7 @@ def next_change(link: Link, session: Session, tasks: Sequence[Task]) -> TaskChan
 
 
 def owed_events(link: Link, session: Session, dataset: Dataset | None, at: datetime) -> list[Event]:
-    """What the session still lacks of the latest change: undos back to it, then its answer."""
+    """The events that apply the link's latest change: undos back to its question, and an answer."""
     change = link.changes[-1] if link.changes else None
     if change is None or change.position is None or change.question_id not in _choices(session):
         return []
@@ -68,7 +68,7 @@ def _choices(session: Session) -> dict[str, Choice | None]:
 
 
 def _annotations(task: Task, link: Link) -> list[Annotation]:
-    """The respondent's. Until there is one, those of whoever answered this task first."""
+    """The respondent's annotations. Until the link has a respondent, it is the first to answer."""
     first = next((each.annotator for each in task.annotations if each.choice), None)
     respondent = link.respondent or first
     return [each for each in task.annotations if respondent in (None, each.annotator)]

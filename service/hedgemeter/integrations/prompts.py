@@ -13,13 +13,13 @@ from hedgemeter.web.templating import render
 
 
 def prompt_id(session: Session) -> str:
-    """What tells the session's present task from its others."""
+    """The id of the task that the session needs now. Each of its tasks has a different one."""
     question = session.state.question
     return planned_id(question) if question else f"end-{len(session.events)}"
 
 
 def prompt(session: Session, service: Service, image_url: Callable[[int], str]) -> Prompt:
-    """What that task shows. `image_url` gives an image's address from its example's number."""
+    """What the next task shows. `image_url` gives an image's address from its example's number."""
     question, shown = session.state.question, live_session(service, session, "", blind=True)
     if question and shown.question:
         html = render_html(shown.question, shown, lambda at: image_url(question.batch.examples[at]))

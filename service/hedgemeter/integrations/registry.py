@@ -12,7 +12,7 @@ from hedgemeter.settings import Settings
 TOOLS: dict[str, Callable[[Settings], Tool]] = {
     LABEL_STUDIO: label_studio.connect,
 }
-"""A tool has the name of the collection that holds its links, which is also part of its routes."""
+"""A tool's name is part of its routes, and also names the collection that holds its links."""
 
 
 def bridge_to(name: str, service: Service) -> Bridge:

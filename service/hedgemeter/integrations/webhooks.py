@@ -26,7 +26,7 @@ from hedgemeter.services.studies.upkeep import Rounds, lease_outboxes
 from hedgemeter.services.views.studies import webhook_event
 
 TIMEOUT_SECONDS = 15
-"""For a whole attempt, so that a receiver cannot hold a worker by replying drop by drop."""
+"""The limit on a whole attempt, so that a receiver cannot hold a worker by replying slowly."""
 TURN_SECONDS = 5
 """How long a worker starts new attempts for one study. With one timeout, it fits in a lease."""
 LOOK_SECONDS = 1
@@ -44,7 +44,7 @@ async def _deliver_all(rounds: Rounds) -> None:
     sending: dict[str, asyncio.Task[None]] = {}
     try:
         while True:
-            # On a thread, since a decision can take long, and would run down the attempts' time.
+            # This runs on a thread, since a slow decision would make the open attempts time out.
             for outbox in await asyncio.to_thread(lease_outboxes, rounds, set(sending)):
                 sending[outbox.study.id] = asyncio.create_task(_deliver(rounds.service, outbox))
             if sending:
@@ -81,7 +81,7 @@ async def _post(study: StudyLog, event: WebhookEvent, hosts: Collection[str]) ->
         async with (
             asyncio.timeout(TIMEOUT_SECONDS),
             httpx.AsyncClient(
-                verify=_trusted(), proxy=proxy_for(url), trust_env=False, timeout=None
+                verify=_tls_context(), proxy=proxy_for(url), trust_env=False, timeout=None
             ) as client,
             client.stream(
                 "POST", url, content=body, headers=_headers(study, event.id, body)
@@ -123,6 +123,6 @@ def _refusal(reply: httpx.Response) -> Failure:
 
 
 @cache
-def _trusted() -> ssl.SSLContext:
-    """Loading the certificates takes far longer than a delivery."""
+def _tls_context() -> ssl.SSLContext:
+    """It is made once, since loading the certificates takes far longer than a delivery."""
     return httpx.create_ssl_context()

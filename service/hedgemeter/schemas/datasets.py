@@ -20,7 +20,7 @@ class ModelStatistics(Struct):
     """A model's figures, over every row."""
 
     coverage: Annotated[float, about("The share of sets that hold the true class.", 0.95)]
-    mean_set_size: Annotated[float, about("In classes.", 1.42)]
+    mean_set_size: Annotated[float, about("The mean number of classes in a set.", 1.42)]
     empty_sets: Annotated[int, about("How many sets are empty.", 0)]
     u65: Annotated[float, about("Mean utility at θ = 1.6.", 0.81)]
     u80: Annotated[float, about("Mean utility at θ = 2.2.", 0.87)]
@@ -61,7 +61,7 @@ class Dataset(Struct):
     name: str | None
     created_at: Moment
     size: Annotated[int, about("The number of rows.", 254)]
-    classes: Annotated[tuple[str, ...], about("As text.", ["bus", "opel", "saab", "van"])]
+    classes: Annotated[tuple[str, ...], about("The names.", ["bus", "opel", "saab", "van"])]
     models: Annotated[
         dict[str, ModelStatistics],
         about("The uploaded models or, if there are none, the derived ones."),
@@ -150,7 +150,7 @@ class ClassFigures(Struct, gc=False):
 class ClassEvidence(Struct):
     """One true class."""
 
-    count: Annotated[int, about("Its instances.", 65)]
+    count: Annotated[int, about("How many instances the class has.", 65)]
     models: dict[str, ClassFigures]
 
 

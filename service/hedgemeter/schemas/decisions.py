@@ -28,7 +28,7 @@ class Rival(Struct):
             0.02,
         ),
     ]
-    standard_error: Annotated[float, about("Of the lead, paired over the rows.", 0.006)]
+    standard_error: Annotated[float, about("The sampling error of the lead.", 0.006)]
     too_close_to_call: Annotated[bool, about("Whether the lead is at most 1.96 standard errors.")]
     excess: Excess
 
@@ -49,7 +49,7 @@ class PlainCounts(Struct):
         float | None, about("Sets of several classes. Null in stored format 1.", 385.8)
     ]
     empty: Annotated[float, about("Sets of no class.", 0)]
-    mean_set_size: Annotated[float, about("In classes.", 1.42)]
+    mean_set_size: Annotated[float, about("The mean number of classes in a set.", 1.42)]
 
 
 class PerThousand(Struct):
@@ -63,7 +63,7 @@ class ClassMisses(Struct):
     """How many of a class's instances in the test set the recommended model misses."""
 
     label: Annotated[str, about("The class.", "saab")]
-    count: Annotated[int, about("Its instances.", 65)]
+    count: Annotated[int, about("How many instances the class has.", 65)]
     missed: int
     coverage: float
     runner_up_missed: int | None
@@ -104,8 +104,8 @@ class Gain(Struct):
     """What the tailored rule gains over another predictor. A loss is negative."""
 
     other: Annotated[PlainCounts, about("What that predictor does in 1,000 cases.")]
-    fewer_missed: Annotated[float, about("In 1,000 cases.", 12.5)]
-    fewer_hedged: Annotated[float, about("Sets of several classes, in 1,000 cases.", -40)]
+    fewer_missed: Annotated[float, about("How many fewer of 1,000 cases the rule misses.", 12.5)]
+    fewer_hedged: Annotated[float, about("How many fewer of 1,000 cases get a list.", -40)]
     saving: Annotated[float, about("The share of the other's cost that the rule saves.", 0.2)]
     differences: Annotated[
         list[ClassMisses], about("Up to three classes on which the two differ most in misses.")
@@ -183,7 +183,7 @@ class Challenge(Struct):
     incumbent: Annotated[str, about("Its name, or `adopted` for a rule that was adopted.")]
     challenger: Annotated[str | None, about("Null if there is no other candidate.")]
     gain: Annotated[float, about("The share of the incumbent's cost that a switch saves.", 0.08)]
-    standard_error: Annotated[float, about("Of the gain, from the size of the test set.", 0.02)]
+    standard_error: Annotated[float, about("The gain's sampling error.", 0.02)]
     needed_gain: Annotated[float, about("The gain that would beat the noise.", 0.05)]
 
 
@@ -193,8 +193,8 @@ class Decline(Struct):
     clearly_worse: Annotated[
         bool, about("Whether its cost has risen by more than `max_excess`, and beyond noise.")
     ]
-    rise: Annotated[float, about("In its cost, as a share. A fall is negative.", 0.02)]
-    standard_error: Annotated[float, about("Of the rise.", 0.05)]
+    rise: Annotated[float, about("The share by which its cost rose. A fall is negative.", 0.02)]
+    standard_error: Annotated[float, about("The rise's sampling error.", 0.05)]
     then: PlainCounts
     now: PlainCounts
     message: Annotated[str, about("The comparison in plain words, with the class that fell most.")]

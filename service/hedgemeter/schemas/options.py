@@ -79,7 +79,7 @@ Language = Annotated[
     Annotated[str, Meta(max_length=20)] | None,
     about("What respondents read: `en`, `fr`, `de`, `es` or `pt`. Unset, the browser's.", "fr"),
 ]
-MaxQuestions = Annotated[int, Meta(ge=1, le=200), about("Skips count.")]
+MaxQuestions = Annotated[int, Meta(ge=1, le=200), about("The most to ask, skips included.")]
 MaxBatchSize = Annotated[
     int,
     Meta(ge=2, le=500),

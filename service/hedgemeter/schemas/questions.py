@@ -45,9 +45,9 @@ class Tally(Struct):
     Each of the other fields is there only if it is the same for all of those cases.
     """
 
-    size: Annotated[int, about("In classes.", 1)]
+    size: Annotated[int, about("How many classes the set has.", 1)]
     correct: bool
-    count: Annotated[int, about("Of cases.", 16)]
+    count: Annotated[int, about("How many cases get such a set.", 16)]
     label: Annotated[str, about("The true class.", "saab")] | UnsetType = UNSET
     wrong: (
         Annotated[tuple[str, ...], about("The other classes that the set names.", ["opel"])]

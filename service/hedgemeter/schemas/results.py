@@ -20,7 +20,7 @@ class Rate(Struct):
 
     label: Annotated[str | None, about("The class. Null for all that are not named.", "malignant")]
     size: Annotated[
-        int, about("Of the lists: 2, or 1 for a relative kind. Stored format 2 has others.", 2)
+        int, about("The lists' size: 2, or 1 for a relative kind. Stored format 2 has others.", 2)
     ]
     low: Annotated[float | None, about("Null if the answers set no lower bound.", 9.2)]
     estimate: Annotated[float | None, about("Null unless the answers set both bounds.", 12.1)]
@@ -58,6 +58,6 @@ class Result(Struct):
             ],
         ),
     ]
-    notes: Annotated[list[str], about("The limits of those, and why the questions stopped.")]
+    notes: Annotated[list[str], about("Caveats on the rates, and why the questions stopped.")]
     rates: Annotated[list[Rate], about("The gravest first, in the order of `sentences`.")]
     correctable: Annotated[bool, about("Whether the session takes corrections.")] = False

@@ -147,7 +147,7 @@ class Posterior(Struct):
     """How likely each θ is. In `exact` mode it is flat over the interval."""
 
     thetas: Annotated[list[float], about("The middles of equal cells across [1, 3].")]
-    probabilities: Annotated[list[float], about("Of each cell. They sum to 1.")]
+    probabilities: Annotated[list[float], about("The probability of each cell. They sum to 1.")]
     interval: Interval
     intersection: Intersection
 
@@ -155,7 +155,7 @@ class Posterior(Struct):
 class Project(Struct):
     """Where a session is answered in an annotation tool."""
 
-    project_id: Annotated[str, about("In the tool.", "12")]
+    project_id: Annotated[str, about("The project's id in the tool.", "12")]
     url: Annotated[
         str, about("The link to send.", "https://label.example.org/projects/12/data?labeling=1")
     ]

@@ -36,11 +36,11 @@ from hedgemeter.services.offload import launcher
 from hedgemeter.settings import Settings
 
 FINISHING_SECONDS = 30
-"""What a stopping replica gives the requests that it has, once it has drained."""
+"""How long a stopping replica waits for its open requests, once it has drained."""
 SWITCH_SECONDS = 0.001
-"""An answer waits this long for a busy thread, at each of its dozen system calls."""
+"""Python's thread switch interval. An answer may wait so long at each of a dozen system calls."""
 SPARE_WORKERS = 16
-"""Room for those that SIGTTIN adds."""
+"""The budget has room for this many more workers, which an operator can add with SIGTTIN."""
 
 
 class JsonLogger(Logger):  # type: ignore[misc]

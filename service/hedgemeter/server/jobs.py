@@ -39,7 +39,7 @@ def start(job: Job, stop: Event) -> Thread:
 
 
 def _repeat(job: Job, stop: Event) -> None:
-    # At random, so that workers which started together do not run it together.
+    # The pause is random, so that workers which started together do not run the job together.
     while not stop.wait(random.uniform(0, job.seconds)):
         try:
             job.run()

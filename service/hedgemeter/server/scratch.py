@@ -1,4 +1,4 @@
-"""A folder for a server's temporary files, which not even `kill -9` leaves behind for good."""
+"""A folder for a server's temporary files. After `kill -9`, the next server removes it."""
 
 import fcntl
 import os
@@ -20,7 +20,7 @@ class Scratch:
         self._owner = os.getpid()
         self._lock = (self.path / "new").open("w")  # NFS locks only what is open for writing.
         fcntl.flock(self._lock, fcntl.LOCK_EX)
-        # Only now, or a server that is starting too could find it and take it for abandoned.
+        # The file gets its name only once it is locked, or another server might remove the folder.
         (self.path / "new").rename(self.path / LOCK)
 
     def __exit__(self, *_: object) -> None:
@@ -41,7 +41,7 @@ class Scratch:
 
 def _remove_abandoned() -> None:
     for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
-        # In use, not a server's, or removed by another server just now.
+        # An error means that the folder is in use, is not a server's, or has just been removed.
         with suppress(OSError):
             if folder.lstat().st_uid == os.getuid():
                 with (folder / LOCK).open("r+") as lock:

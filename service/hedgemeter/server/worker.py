@@ -27,26 +27,26 @@ from hedgemeter.services.budget import MB, Claim, Resource, current_claim
 
 FEWEST_CONNECTIONS, MOST_CONNECTIONS = 32, 1000
 SPARE_FILES = 256
-"""For the store, and for reading uploads."""
-PLACES = 8
-"""How many requests compute at once. One that waits for something else gives up its place."""
+"""How many open files are kept free for the store, and for reading uploads."""
+SLOTS = 8
+"""How many requests compute at once. One that waits for something else gives up its slot."""
 PROBES = ("/healthz", "/readyz")
 
 IDLE_SECONDS = 620
-"""Between requests. Google's load balancers keep a connection for 600, and must close it first."""
+"""How long a connection may idle. It outlasts the 600 s that Google's load balancers keep one."""
 SILENCE_SECONDS = 60
-"""Within a request or its reply."""
+"""How long a caller may stall while sending a request or reading its reply."""
 SHORT_SECONDS = 4
-"""For a caller who may hold room in the budget that another request is waiting for."""
+"""How long a caller may stall while another request is waiting for room in the budget."""
 STOPPING_SECONDS = 1
-"""For the next request to begin, once the worker is stopping."""
+"""How long a connection may idle once the worker is stopping."""
 DISCARDING_SECONDS = 30
 TICK_SECONDS = 0.25
 
 BLOCK_BYTES = 128 * 1024
 MOST_HEAD_BYTES = 256 * 1024
 TCP_NOTSENT_LOWAT = getattr(socket, "TCP_NOTSENT_LOWAT", 25)
-"""Linux's number, for which conda's builds of Python have no name."""
+"""conda's builds of Python lack this constant, so its value on Linux stands in."""
 
 BROKEN_OFF = "The body was cut short or damaged, so none of it was used. Send it again."
 LONG_HEAD = (
@@ -77,13 +77,13 @@ class Socket(socket.socket):
         if not self.is_serving:
             self.head_bytes += len(data)
         elif data:
-            current_claim().step_in()
+            current_claim().take_slot()
         else:
             raise ClientDisconnected(BROKEN_OFF)  # gunicorn would pass off the part as the whole.
         return data
 
     def sendall(self, data: Any, flags: int = 0, /) -> None:
-        # What went into making these bytes is free again, and they stay until the caller has them.
+        # The memory that made the reply is free again. Only these bytes are still held.
         current_claim().hold(Resource.MEMORY, len(data))
         for start in range(0, len(data), BLOCK_BYTES):
             with self._waiting():
@@ -96,7 +96,7 @@ class Socket(socket.socket):
 
     @contextmanager
     def _waiting(self) -> Iterator[None]:
-        current_claim().step_aside()
+        current_claim().release_slot()
         self.waiting_since = time.monotonic()
         try:
             yield
@@ -112,9 +112,9 @@ class Worker(AsyncWorker):  # type: ignore[misc]
         self._connections: set[Socket] = set()
         # Each connection may have a file open as well, for its body or its reply.
         self._most = max((_allow_many_files() - SPARE_FILES) // 2, FEWEST_CONNECTIONS)
-        self._places = Semaphore(PLACES)
-        # One each, since /readyz can itself be stuck on the store.
-        self._places_of_probes = {path: Semaphore() for path in PROBES}
+        self._slots = Semaphore(SLOTS)
+        # Each probe has a slot of its own, since /readyz can be stuck on the store.
+        self._slots_of_probes = {path: Semaphore() for path in PROBES}
         self._stop_at = math.inf
         self._next_tick = 0.0
 
@@ -146,7 +146,7 @@ class Worker(AsyncWorker):  # type: ignore[misc]
         request.body.reader.limit_trailer_section = BLOCK_BYTES
         caller.is_serving, caller.head_bytes = True, 0
         try:
-            with Claim(self.app.budget, self._places_of_probes.get(request.path, self._places)):
+            with Claim(self.app.budget, self._slots_of_probes.get(request.path, self._slots)):
                 return super().handle_request(listener, request, caller, address)
         finally:
             _discard(request, caller)
@@ -205,7 +205,7 @@ class Worker(AsyncWorker):  # type: ignore[misc]
                 self._cut_off(connection)
 
     def _waits(self) -> dict[Socket, float]:
-        """How long each connection that is waiting for its caller has been."""
+        """For each connection that is waiting for its caller, how many seconds it has waited."""
         now, connections = time.monotonic(), self._connections.copy()
         return {each: now - since for each in connections if (since := each.waiting_since)}
 
@@ -215,7 +215,7 @@ class Worker(AsyncWorker):  # type: ignore[misc]
 
 
 def _discard(request: Any, caller: Socket) -> None:
-    """Drop what is left of a body. Closing on a caller who is still sending loses it the reply."""
+    """Read and drop the rest of a body. A caller who is cut off while sending gets no reply."""
     deadline = time.monotonic() + DISCARDING_SECONDS
     with suppress(ClientDisconnected, ParseException, OSError):
         while request.body.read(BLOCK_BYTES):

@@ -1,1 +1,1 @@
-"""Load, decide, append: what every front door calls, and all that touches the store."""
+"""What the routes and commands call. Only this layer reads and writes the store."""

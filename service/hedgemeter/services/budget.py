@@ -83,8 +83,8 @@ class Budget:
             self._own[resource] += amount
 
     def try_to_add(self, resource: Resource, amount: int, share: float) -> bool:
-        # Add, then look: two workers can both be refused, but never both overdraw. So there is
-        # no lock between them, which a killed one could leave shut.
+        # Adding before checking means that two workers can both be refused, but never both
+        # overdraw. They thus need no shared lock, which a killed worker might never release.
         self.add(resource, amount)
         if self.used(resource) <= share * self.limits[resource]:
             return True
@@ -103,35 +103,35 @@ class Budget:
 
 
 class Claim:
-    """What one request holds: memory, spool space, and one of a worker's `places` to compute."""
+    """What one request holds: memory, spool space, and one of a worker's `slots` for computing."""
 
-    def __init__(self, budget: Budget, places: Semaphore | None = None) -> None:
+    def __init__(self, budget: Budget, slots: Semaphore | None = None) -> None:
         self._budget = budget
-        self._places = places
-        self._has_place = False
+        self._slots = slots
+        self._has_slot = False
         self.held = [0] * len(Resource)
 
     def __enter__(self) -> Self:
-        """Make it the current claim, once there is a place for it."""
+        """Make it the current claim, once a slot is free."""
         self._outer = _CURRENT.set(self)
-        self.step_in()
+        self.take_slot()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.step_aside()
+        self.release_slot()
         for resource in Resource:
             self.hold(resource, 0)
         _CURRENT.reset(self._outer)
 
-    def step_in(self) -> None:
-        if self._places and not self._has_place:
-            self._has_place = self._places.acquire()
+    def take_slot(self) -> None:
+        if self._slots and not self._has_slot:
+            self._has_slot = self._slots.acquire()
 
-    def step_aside(self) -> None:
-        """Give its place to the next request. Call this before any wait that may be long."""
-        if self._places and self._has_place:
-            self._has_place = False
-            self._places.release()
+    def release_slot(self) -> None:
+        """Let another request compute. Call this before any wait that may be long."""
+        if self._slots and self._has_slot:
+            self._has_slot = False
+            self._slots.release()
 
     def try_to_take(self, resource: Resource, amount: int, share: float) -> bool:
         if (total := self.held[resource] + amount) <= ALLOWANCE:
@@ -150,13 +150,13 @@ class Claim:
     def take(self, resource: Resource, amount: int, share: float) -> None:
         deadline = time.monotonic() + SPACE_SECONDS
         while not self.try_to_take(resource, amount, share):
-            self.step_aside()
+            self.release_slot()
             if time.monotonic() > deadline:
                 raise Unavailable(BUSY)
             time.sleep(POLL_SECONDS)
 
     def hold(self, resource: Resource, amount: int) -> None:
-        """Record that it now holds just this much, whether or not there is room."""
+        """Record that the request now holds exactly this much, whether or not there is room."""
         if amount != self.held[resource]:
             self._budget.add(resource, amount - self.held[resource])
             self.held[resource] = amount
@@ -198,8 +198,8 @@ class Queue:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """Wait for the work before. Raises `Unavailable` if there is too much of it."""
-        current_claim().step_aside()
+        """Wait until earlier work is done. Raises `Unavailable` if the queue is too long."""
+        current_claim().release_slot()
         with _holding(self._room, 0), _holding(self._turn, TURN_SECONDS):
             yield
 

@@ -80,7 +80,7 @@ def _copy(
         target.put(collection, id, entries, parent)
     elif held[: len(entries)] == entries[: len(held)]:
         outcome = CopyOutcome.EXTENDED if len(held) < len(entries) else CopyOutcome.PRESENT
-        # From the last entry that both have, which an interrupted run may not have made durable.
+        # Rewrite the last shared entry too: an interrupted run may not have made it durable.
         for position in range(min(len(held), len(entries)) - 1, len(entries)):
             if not target.append(collection, id, position, entries[position]):
                 break

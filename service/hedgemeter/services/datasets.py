@@ -75,7 +75,7 @@ class Datasets:
         return id, self.profile(id)
 
     def load(self, id: str) -> Dataset:
-        """A data set, perhaps from the cache even after its deletion. See `get`."""
+        """A data set. It may come from the cache even after its deletion, which `get` rules out."""
         return self._cached(id).dataset
 
     def profile(self, id: str) -> Profile:
@@ -89,7 +89,7 @@ class Datasets:
         return self.load(id)
 
     def examples(self, id: str, numbers: Sequence[int]) -> list[Example]:
-        """These examples. Their memory is charged to the request, since images can be large."""
+        """Read examples by number. The request is charged for them, since images can be large."""
         found: list[Example] = []
         for batch in batches(numbers, EXAMPLES_AT_ONCE):
             found += (some := self._some_examples(id, batch))

@@ -19,7 +19,7 @@ Facts = dict[str, Any]
 NAMED = 5
 """How many of those who lose by a decision are named beside it."""
 MOST_MEMBERS = 200
-"""A report on today's advice lists no more, though the advice rests on all."""
+"""How many members a report on today's advice lists. The advice itself rests on all of them."""
 WITHOUT_KEY = studies.Viewer("", has_key=False, may_write=False)
 
 

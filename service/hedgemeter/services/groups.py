@@ -1,4 +1,4 @@
-"""The people who have answered on one data set. A group is a study that nobody opened."""
+"""A group: everybody who has answered on one data set, whether or not in a study."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,7 +8,7 @@ from hedgemeter.elicitation.decisions.contenders import Terms, screen
 from hedgemeter.elicitation.decisions.decision import Decision, decide
 from hedgemeter.elicitation.decisions.members import Person, has_view, person_of, why_not_counted
 from hedgemeter.elicitation.options import Options
-from hedgemeter.elicitation.paper.ranking import compare
+from hedgemeter.elicitation.paper.ranking import overlap_of
 from hedgemeter.elicitation.paper.step import believe, goal_of, is_trusted
 from hedgemeter.elicitation.session import Snapshot
 from hedgemeter.errors import InvalidInput, NotFound
@@ -28,7 +28,7 @@ def group_of(
     """
     dataset = service.datasets.get(dataset_id)
     snapshots = list(service.sessions.snapshots(dataset_id))
-    reasons, options = _standing(service, snapshots)
+    reasons, options = _exclusions_and_options(service, snapshots)
     people = [
         person_of(each.started.options, each.latest.state, dataset)
         if has_view(each.latest.state)
@@ -57,7 +57,7 @@ def group_of(
             with suppress(InvalidInput):  # No rule for this person's costs reaches the floors.
                 row.model = decide(dataset, [person], snapshot.started.options).model
     if counted:
-        overlap = compare([person.interval for person in counted])
+        overlap = overlap_of([person.interval for person in counted])
         group.span = Interval(*overlap.span)
         group.agreement = interval_or_none(overlap.agreement)
         group.majority = interval_or_none(overlap.majority)
@@ -72,7 +72,7 @@ def members(
     reasons: Sequence[Exclusion | None],
     people: Sequence[Person | None],
 ) -> list[Member]:
-    """Each session, with what the decision means for it if its answers give it a `Person`."""
+    """A row for each session. One that has a `Person` also says what the decision means for it."""
     standings = iter(decision.standings(list(filter(None, people))) if decision else ())
     rows = []
     for snapshot, reason, person in zip(snapshots, reasons, people, strict=True):
@@ -100,15 +100,16 @@ def members(
 
 def exclusions(service: Service, snapshots: Sequence[Snapshot]) -> list[Exclusion | None]:
     """Why each of a data set's sessions does not count in its group, or None if it does."""
-    return _standing(service, snapshots)[0]
+    return _exclusions_and_options(service, snapshots)[0]
 
 
-def _standing(
+def _exclusions_and_options(
     service: Service, snapshots: Sequence[Snapshot]
 ) -> tuple[list[Exclusion | None], list[Options]]:
-    """Each session's reason not to count, and its options: in a study, the study's present ones.
+    """Why each session does not count, and the options that apply to it now.
 
-    Of one person's sessions that could count, only the latest does.
+    If one person has several sessions that could count, only the latest does. A member of a study
+    has the study's present options, which may have changed since the session started.
     """
     study_ids = filter(None, {snapshot.started.options.study_id for snapshot in snapshots})
     study_of = {id: study for study in service.studies.with_ids(study_ids) for id in study.places}

@@ -57,7 +57,7 @@ def id_batches(store: Store, collection: str, parent: str | None = None) -> Iter
 
 
 def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    """The ids or positions, so many at a time, which bounds what one read of the store holds."""
+    """Split ids or positions into batches, so that no read of the store is too large."""
     return (items[first : first + size] for first in range(0, len(items), size))
 
 

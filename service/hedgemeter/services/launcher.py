@@ -34,10 +34,10 @@ PRELOADED = (
     "numpy.ma",
     "numpy.random",
 )
-"""Whatever a child imports for itself is paid for by every upload."""
+"""These are imported before forking, or every upload would wait for its child to import them."""
 PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 COLLECT_AFTER = 200_000
-"""New objects. At Python's 700, the collector doubles the time of reading JSON."""
+"""New objects between garbage collections. With Python's 700, reading JSON takes twice as long."""
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 STOPPED = (
@@ -51,7 +51,7 @@ CANNOT_FIT = (
 
 
 class Launcher:
-    """The worker's end. A task's folder goes down a pipe, and the child's id comes back."""
+    """A worker's handle on the process. It sends a task's folder, and gets the child's id back."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -67,7 +67,7 @@ class Launcher:
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,  # A library's last words may quote the user's data.
+                stderr=subprocess.DEVNULL,  # A library's crash message may quote the user's data.
                 env=os.environ | ONE_THREAD,
                 process_group=0,
             )
@@ -100,7 +100,7 @@ def failure_in(folder: Path) -> HedgemeterError:
 
 
 class _WithoutPandas:
-    """Wherever pandas is installed, pyarrow would import it, for nothing that is used here.
+    """Hides pandas, which pyarrow would otherwise import although nothing here needs it.
 
     None in `sys.modules` will not do: pyarrow's compiled code takes that for the module.
     """
@@ -116,7 +116,7 @@ def warm_up() -> None:
 
 
 def serve() -> None:
-    """The launcher's end. When the worker goes, however it goes, so does every child."""
+    """The process's main loop. When the worker ends, in any way, this kills every child."""
     try:
         sys.meta_path.insert(0, _WithoutPandas())
         for module in PRELOADED:
@@ -158,6 +158,6 @@ def _outcome(folder: Path) -> Any:
     except Exception as error:
         if is_exhaustion(error):
             return Unavailable(STOPPED)
-        # Where it happened, but not its message, which may quote the user's data.
+        # Report where it happened, but leave out its message, which may quote the user's data.
         frames = [f"{f.name}:{f.lineno}" for f in traceback.extract_tb(error.__traceback__)]
         return RuntimeError(f"{type(error).__name__} in {' > '.join(frames)}")

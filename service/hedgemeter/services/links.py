@@ -22,7 +22,7 @@ class Link:
     opened: ProjectOpened
     changes: tuple[TaskChange, ...]
     length: int
-    """Of the whole record."""
+    """How many entries the record has, including those about earlier projects."""
 
     @property
     def project(self) -> ToolProject:
@@ -54,7 +54,7 @@ class Links:
     def add(
         self, link: Link | None, session_id: str, entry: ProjectOpened | TaskChange
     ) -> Link | None:
-        """The link with one more entry, or None if the record is no longer `link`."""
+        """Append an entry and return the longer link. None if another request wrote first."""
         encoded = ENTRIES.encode(entry)
         if link:
             added = self._store.append(self._collection, session_id, link.length, encoded)

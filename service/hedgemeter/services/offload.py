@@ -25,11 +25,11 @@ from hedgemeter.services.launcher import OUTCOME, Launcher, failure_in
 SMALL_BYTES = 256 * 1024
 """Files up to this size have a queue of their own, so that they never wait for a large one."""
 POLL_SECONDS = 0.002, 0.02
-"""The least and the most. Between them, a twentieth of the time that the work has taken."""
+"""Bounds on the pause between looks at a child, which is a twentieth of its running time."""
 MEMORY_HEADROOM = 48 * MB
-"""Charged beyond what was measured, for the growth until the next look."""
+"""A child is charged this much more than it uses, since it may grow before it is next measured."""
 COPIES_OF_RESULT = 3
-"""The worker's own, and those that a store makes to write it."""
+"""A result is in memory this many times: the worker's copy, and those made in storing it."""
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -82,7 +82,7 @@ def _finished(task: Callable[[], Any], path: Path) -> Iterator[Any]:
 
 
 def _run(task: Callable[[], Any], folder: Path) -> None:
-    """Run it to its end, at the request's charge."""
+    """Run a task in a child until it ends, and charge the request for what the child uses."""
     claim = budget.current_claim()
     memory_before, spool_before = claim.held
     claim.take(Resource.MEMORY, 2 * MEMORY_HEADROOM, BULK_SHARE)
@@ -94,7 +94,7 @@ def _run(task: Callable[[], Any], folder: Path) -> None:
             time.sleep(min(max((time.monotonic() - began) / 20, shortest), longest))
             memory = memory_before + child.memory_info().rss + MEMORY_HEADROOM
             _charge(child, claim, Resource.MEMORY, memory, BULK_SHARE)
-            # All of it: bodies that wait for their turn must not leave this one no room to unpack.
+            # It may use the whole spool, or uploads waiting behind it could leave it no room.
             _charge(child, claim, Resource.SPOOL, spool_before + _bytes_in(folder), share=1)
 
 

@@ -18,18 +18,18 @@ from hedgemeter.services.datasets import Datasets, missing_as_bad_input
 from hedgemeter.services.views.common import as_schema, given_fields
 
 DRAWN_SEEDS = 2**31
-"""Small enough for any JSON reader to give a seed back unchanged."""
+"""Seeds are drawn below this, so that any JSON reader gives them back unchanged."""
 QUESTIONS = {
     ("flexible", "choose_model"): (5, 13, 23),
     ("flexible", "measure"): (9, 20, 30),
     ("paper", "choose_model"): (3, 7, 16),
     ("paper", "measure"): (6, 12, 26),
 }
-"""By utility and goal: few, usual and many, for simulated respondents under the default options."""
+"""A low, a usual and a high number of questions, from simulated sessions with default options."""
 
 
 def options_of(datasets: Datasets, given: SessionOptions, **defaults: Any) -> Options:
-    """The options that were given, then `defaults`, then the method's own."""
+    """A session's options. Any that was not given comes from `defaults`, or else from `Options`."""
     chosen = defaults | given_fields(given)
     if chosen.get("seed") is None:
         chosen["seed"] = new_seed()

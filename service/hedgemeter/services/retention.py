@@ -21,7 +21,7 @@ from hedgemeter.store.collections import COLLECTIONS, SESSIONS, STUDIES, Expiry
 LONGEST_PAUSE = timedelta(hours=1)
 SHORTEST_PAUSE = timedelta(seconds=1)
 UNUSED = 1
-"""The revision of a record that has one entry, and that nothing was ever added to."""
+"""The revision of a record that has only its first entry, and has never been touched."""
 
 logger = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ def _idle(
 
     for ids in id_batches(store, collection):
         for id in among([id for id in ids if may_be_older(id, cutoff)]):
-            # Read again, after the revision: an answer that this misses will have raised it.
+            # Check again after reading the revision. Any later answer then stops the deletion.
             if (revision := store.revision(collection, id)) and among([id]):
                 yield id, revision
 

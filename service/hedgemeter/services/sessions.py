@@ -40,7 +40,7 @@ class Sessions:
         self._store = store
         self._datasets = datasets
         self.watch: Callable[[str], AbstractContextManager[None]] = lambda _: nullcontext()
-        """Entered, with the study's id, around each write that could change a study's decision."""
+        """Given a study's id, the context for each write that could change its decision."""
         self.recommendation = cached(
             LRUCache(CACHED_RECOMMENDATIONS), lambda each: (each.id, each.latest.at), Lock()
         )(self._recommendation)
@@ -171,7 +171,7 @@ class Sessions:
 
 
 def require_floors_in_reach(options: Options, dataset: Dataset, first: State) -> None:
-    """Raise `InvalidInput` unless some candidate reaches the floors. Only a fitted rule tells."""
+    """Raise `InvalidInput` unless a candidate reaches the floors. This may have to fit a rule."""
     if options.min_coverage or options.min_class_coverage:
         session_decision(dataset, options, first)
 

@@ -27,7 +27,7 @@ class SignIn(NamedTuple):
 
     key: str
     nonce: str
-    """Pages carry it, and send it back to show that a request is theirs."""
+    """The console's pages send it with each request, to show that no other site made that."""
 
 
 def issue(key: str, purpose: Purpose) -> str:

@@ -23,7 +23,7 @@ class Expiry(NamedTuple):
     position: int
     time_in: Callable[[bytes], datetime]
     lifetime: timedelta | None = None
-    """None: as long as the operator's retention says."""
+    """If this is None, the operator's retention period applies."""
 
 
 class Collection(NamedTuple):
@@ -32,13 +32,13 @@ class Collection(NamedTuple):
     noun: str
     """What a message calls one record."""
     parent: str | None = None
-    """Where a record's parent is, if it has one. A parent does not expire while it has children."""
+    """The collection of a record's parent. A parent does not expire while it has children."""
     extends: str | None = None
-    """Where the record of the same id is that this one adds to, and is deleted with."""
+    """The collection whose record of the same id this one adds to. They are deleted together."""
     expiry: Expiry | None = None
 
     def owners(self, id: str, parent: str | None) -> list[tuple[str, str]]:
-        """The collection and id of each record that this one is of no use without."""
+        """The collection and id of the record's parent, and of the record that it extends."""
         links = [(self.parent, parent), (self.extends, id)]
         return [(name, owner) for name, owner in links if name and owner is not None]
 
@@ -51,7 +51,7 @@ COLLECTIONS = {
         "session", parent=DATASETS, expiry=Expiry(-1, lambda entry: EVENTS.decode(entry).at)
     ),
     LABEL_STUDIO: Collection("link to Label Studio", extends=SESSIONS),
-    # After sessions, so that it is deleted before them, and never seen with half its members.
+    # Deletion goes up this table, so a study goes before its sessions and is never seen half empty.
     STUDIES: Collection(
         "study",
         parent=DATASETS,
@@ -67,4 +67,4 @@ COLLECTIONS = {
         expiry=Expiry(0, lambda entry: datetime.fromisoformat(entry.decode()), timedelta(1)),
     ),
 }
-"""Each comes after its owners."""
+"""Each collection is listed after those of its owners."""

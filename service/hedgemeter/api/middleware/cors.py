@@ -15,7 +15,7 @@ PREFLIGHT_SECONDS = 600
 def install(app: Flask, origins: Sequence[str]) -> None:
     if not origins:
         return
-    # Escaped, or the library would take the brackets of an IPv6 address for a pattern.
+    # They are escaped, or flask-cors would take the brackets of an IPv6 address for a pattern.
     exact = [re.compile(re.escape(origin), re.IGNORECASE) for origin in origins]
     CORS(
         app,

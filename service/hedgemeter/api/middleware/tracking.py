@@ -36,7 +36,7 @@ def _finish(response: Response) -> Response:
     response.headers.setdefault("Cache-Control", "no-store")
     response.headers.setdefault("X-Content-Type-Options", "nosniff")
     response.headers[ID_HEADER] = g.request_id
-    # Nothing that the caller wrote: it could be a secret, and has no bounds as a label.
+    # Log no text from the caller: it could be a secret, and would make endless labels in metrics.
     route = request.url_rule.rule if request.url_rule else "unmatched"
     method = request.method if request.method in METHODS else "OTHER"
     status, seconds = response.status_code, perf_counter() - g.began

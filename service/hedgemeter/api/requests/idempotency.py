@@ -13,7 +13,7 @@ from hedgemeter.api.problems import component
 from hedgemeter.api.requests.parsing import described
 from hedgemeter.services.idempotency import HEADER, IdempotencyKey
 
-# Never registered: a blueprint's decorators leave all that they know on the route.
+# This blueprint is never registered. Its decorators store their documentation on the route itself.
 _decorators = Blueprint("idempotency", "")
 
 
@@ -36,8 +36,8 @@ class Headers(Schema):
 def idempotent(route: Route) -> Route:
     """Pass the request's `IdempotencyKey`, or None, as `key`. Put this just above `replies`.
 
-    The key covers the path and the route's other arguments. What reads the body itself adds it,
-    with `IdempotencyKey.covering`.
+    The key covers the path and the route's other arguments. A route that reads the body itself
+    must add that to the key, with `IdempotencyKey.covering`.
     """
 
     @_decorators.doc(responses={409: component(409)})

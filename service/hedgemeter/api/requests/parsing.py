@@ -19,9 +19,9 @@ from hedgemeter.validation import checked, refusal
 
 SMALL_BODY_BYTES = 64 * KB
 LARGE_BODY_BYTES = 16 * MB
-"""With an API key. It holds a cost for each pair of 1,000 classes, if their names are short."""
-SWELLING = 16
-"""How much more memory a body takes as Python's objects."""
+"""The limit with an API key. A cost for each pair of 1,000 classes fits, if names are short."""
+MEMORY_PER_BODY_BYTE = 16
+"""A body takes about this many times its size once it is parsed into Python's objects."""
 
 T = TypeVar("T")
 
@@ -54,13 +54,13 @@ def json_body(struct: type[T]) -> T:
 
 def _body(limit: int) -> bytearray:
     body = bytearray()
-    # Its stated length comes first, so that nobody waits to send a body that will be refused.
+    # Check the stated length before reading, so that nobody sends a body that will be refused.
     while max(len(body), request.content_length or 0) <= limit:
         if not (block := request.stream.read(SMALL_BODY_BYTES)):
             if len(body) > SMALL_BODY_BYTES:
-                budget.current_claim().step_aside()  # Checking it may take seconds.
+                budget.current_claim().release_slot()  # Checking it may take seconds.
             return body
-        budget.take(budget.Resource.MEMORY, SWELLING * len(block))
+        budget.take(budget.Resource.MEMORY, MEMORY_PER_BODY_BYTE * len(block))
         body += block
     raise TooLarge(f"This call takes a body of at most {in_units(limit)}.")
 

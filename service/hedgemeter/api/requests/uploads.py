@@ -125,7 +125,7 @@ def received(query: dict[str, Any], form_fields: Collection[str] = ()) -> Iterat
 
 
 def _without_folders(filename: str) -> str | None:
-    """Some clients send the whole path. A browser calls a file that has no name `blob`."""
+    """The file's own name, or None. Some clients send a path, and browsers `blob` for no name."""
     name = "".join(filter(str.isprintable, PureWindowsPath(filename).name)).strip()
     return None if name in ("", "blob", "-") else name[:MAX_NAME_LENGTH]
 
@@ -169,7 +169,7 @@ def _spooled(limit: int) -> Iterator[Path]:
     check_size(length, limit, "The upload")
     budget.take(budget.Resource.SPOOL, length)
     with ingest.spool(request.stream if length else _Charged(request.stream), limit) as path:
-        budget.current_claim().step_aside()  # No answer should wait for what is done with a file.
+        budget.current_claim().release_slot()  # Work on a file must hold up no answer.
         yield path
 
 

@@ -152,6 +152,6 @@ def rank_study_models(known: KnownCosts, study_id: str) -> CostRanking:
 def _judging(dataset_id: str | None) -> Iterator[None]:
     if dataset_id is not None and not auth.caller().has_key:
         raise Forbidden("A results link shows only the study's own data set. Leave dataset_id out.")
-    # A worker has the decision on a study's own data set at hand, but seldom that on another.
+    # The decision on a study's own data set is usually cached. Any other must be worked out.
     with nullcontext() if dataset_id is None else slow():
         yield

@@ -1,4 +1,4 @@
-"""The console's pages. What they change, they change through /v1."""
+"""The console's pages. They only read: their scripts make any change through /v1."""
 
 from collections.abc import Callable
 from http import HTTPStatus
@@ -76,7 +76,7 @@ def open_results_link(study_id: str) -> Response:
 @blueprint.errorhandler(Unauthorized)
 def ask_for_key(error: Unauthorized) -> Response:
     response = _page("sign_in")
-    # The front door is no error.
+    # The home page shows the sign-in form with a 200, since a first visit is no error.
     if request.path != "/":
         response.status_code = HTTPStatus.UNAUTHORIZED
         response.headers.update(HEADERS[HTTPStatus.UNAUTHORIZED])
@@ -99,9 +99,9 @@ def _study_page(study_id: str, tab: str) -> Response:
     study = show(service().studies.get(study_id))
     members, sought = MemberPage([], None), request.args.get("name", "")
     if tab in ("people", "results"):
-        limit = _asked("people")
+        limit = _requested_count("people")
         members = studies.member_page(service(), study_id, None, "", limit, viewer(), sought)
-    # Answers midway do not count as a revision of the study.
+    # An answer in an unfinished session does not raise the study's revision, so count those too.
     answered = [member.answered for member in members.members]
     version = f"{study.revision}-{crc32(repr((answered, request.query_string)).encode())}"
     if version in request.if_none_match:
@@ -130,7 +130,7 @@ def _new_models(study: Study) -> Facts:
 
 
 def _record(study: Study) -> Facts:
-    entries = history.history(service(), study.id, "", _asked("entries"))
+    entries = history.history(service(), study.id, "", _requested_count("entries"))
     return {"decisions": service().studies.get(study.id).decisions[::-1], "history": entries}
 
 
@@ -153,7 +153,7 @@ def _follow_ups(study: Study) -> list[NamedStudy]:
     return [NamedStudy(each.id, each.setup.name) for each in found]
 
 
-def _asked(items: str) -> int:
+def _requested_count(items: str) -> int:
     """How many items of a list the page's address asks for."""
     return min(max(request.args.get(items, FIRST_ITEMS, int), 1), MAX_MEMBERS)
 

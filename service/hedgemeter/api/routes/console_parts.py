@@ -26,7 +26,7 @@ blueprint = Blueprint("console_parts", __name__, url_prefix="/console")
 @blueprint.post("/sign-in")
 @allow(Role.NOBODY)
 def sign_in_with_key() -> Response:
-    """Trade a key, or the token of a link, for the cookie. No other site can set the header."""
+    """Swap a key or a link's token for the cookie. It is in a header, which no other site sets."""
     secret = auth.bearer_secret()
     linked = sign_in.check(secret, "link", service().settings.every_key)
     if not auth.role_of_key(key := linked.key if linked else secret):

@@ -40,7 +40,7 @@ blueprint = Blueprint("datasets", "Test sets, with the predictions of the models
 
 
 class NewDatasetQuery(uploads.UploadQuery):
-    name = fields.String(validate=validate.Length(1, 200), metadata=described("For people."))
+    name = fields.String(validate=validate.Length(1, 200), metadata=described("A display name."))
 
 
 class DeleteQuery(Schema):

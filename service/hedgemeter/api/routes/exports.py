@@ -16,7 +16,7 @@ from hedgemeter.api.requests.parsing import described
 from hedgemeter.elicitation.session import Session
 from hedgemeter.schemas.exports import AnswerExport, AnswerRow, SessionExport, SessionRow
 from hedgemeter.services.listing import each_usable
-from hedgemeter.services.views.exports import Standings, answer_rows, session_row
+from hedgemeter.services.views.exports import Participation, answer_rows, session_row
 
 blueprint = Blueprint("export", "Flat tables, for analysis elsewhere.")
 
@@ -42,8 +42,8 @@ class ExportQuery(Schema):
 @blueprint.replies(200, SessionExport, problems=(404,))
 def export_sessions(format: str | None, **filters: str | None) -> Response:
     """Export sessions, a row for each"""
-    app, standings = service(), Standings(service())
-    rows = each_usable(_sessions(**filters), lambda s: session_row(app, s.snapshot, standings))
+    app, participation = service(), Participation(service())
+    rows = each_usable(_sessions(**filters), lambda s: session_row(app, s.snapshot, participation))
     return _download("sessions", format, SessionRow, rows)
 
 
@@ -54,15 +54,15 @@ def export_sessions(format: str | None, **filters: str | None) -> Response:
 @blueprint.replies(200, AnswerExport, problems=(404,))
 def export_answers(format: str | None, **filters: str | None) -> Response:
     """Export answers, a row for each"""
-    app, standings = service(), Standings(service())
-    tables = each_usable(_sessions(**filters), lambda s: list(answer_rows(app, s, standings)))
+    app, participation = service(), Participation(service())
+    tables = each_usable(_sessions(**filters), lambda s: list(answer_rows(app, s, participation)))
     return _download("answers", format, AnswerRow, chain.from_iterable(tables))
 
 
 def _sessions(
     dataset_id: str | None, study_id: str | None, session_id: str | None
 ) -> Iterable[Session]:
-    """Those that pass every filter. A filter that names nothing is an error."""
+    """The sessions that pass every filter. A filter with an unknown id raises `NotFound`."""
     app = service()
     if dataset_id is not None:
         app.datasets.profile(dataset_id)

@@ -34,7 +34,7 @@ IMAGE_HEADERS = {
 
 @blueprint.record_once
 def connect_early(state: BlueprintSetupState) -> None:
-    """An SDK takes seconds to import, and a webhook cannot wait for that."""
+    """Connect to each tool at start-up. An SDK takes seconds to import, too long for a webhook."""
     for connect in TOOLS.values():
         with suppress(Misconfigured):
             connect(state.app.extensions[EXTENSION].settings)

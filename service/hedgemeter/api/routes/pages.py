@@ -104,7 +104,7 @@ def get_question_html(session_id: str, opening: bool, style: bool) -> Response:
 
     It has no script and no buttons, and names no model. `data-question-id` is the id to answer.
     """
-    with _blind(session_id) as (question, session):
+    with _respondents_view(session_id) as (question, session):
         fragment = render_html(question, session if opening else None, styled=style)
     return Response(fragment, headers=policy.FRAGMENT, mimetype="text/html")
 
@@ -119,7 +119,7 @@ def get_question_text(session_id: str, opening: bool, fold: bool) -> Response:
 
     It names no model. The `Question-Id` header is the id to answer.
     """
-    with _blind(session_id) as (question, session):
+    with _respondents_view(session_id) as (question, session):
         text = render_text(question, session if opening else None, folded=fold)
     return Response(text, headers={"Question-Id": question.id}, mimetype="text/plain")
 
@@ -137,7 +137,7 @@ def _rendered_page(name: str, language: str) -> str:
 
 
 @contextmanager
-def _blind(session_id: str) -> Iterator[tuple[Question, Session]]:
+def _respondents_view(session_id: str) -> Iterator[tuple[Question, Session]]:
     """The open question and its session, with the respondent's language in force."""
     log = auth.load_session(session_id)
     with speaking(language_for(log)):

@@ -86,7 +86,7 @@ def list_studies(after: str, limit: int, name: str | None, dataset_id: str | Non
 @blueprint.replies(200, Study, problems=(404,))
 def get_study(study_id: str) -> Response:
     """Read a study"""
-    return _unless_unchanged(show(service().studies.get(study_id)))
+    return _with_etag(show(service().studies.get(study_id)))
 
 
 @blueprint.route("/studies/<study_id>/summary")
@@ -98,7 +98,7 @@ def get_study_summary(study_id: str) -> Response:
 
     It lists no members, so this is the call to poll.
     """
-    return _unless_unchanged(views.summary(service(), service().studies.get(study_id), viewer()))
+    return _with_etag(views.summary(service(), service().studies.get(study_id), viewer()))
 
 
 @blueprint.route("/studies/<study_id>", methods=["PATCH"])
@@ -219,7 +219,7 @@ def preview_dataset(given: Preview, dataset_id: str) -> Question:
     return views.preview(service(), lifecycle.study_options(service(), dataset_id, given.options))
 
 
-def _unless_unchanged(reply: msgspec.Struct) -> Response:
+def _with_etag(reply: msgspec.Struct) -> Response:
     response = Response(msgspec.json.encode(reply), content_type="application/json")
     response.add_etag()
     response.make_conditional(request)

@@ -26,7 +26,7 @@ LIFTING: Steps = [partial(np.add, 1e-6), partial(normalize, norm="l1")]
 """MAPIE's APS and RAPS never list a class under 1e-8, which breaks their coverage wherever a
 classifier gives zeros, as trees, forests and nearest neighbours do."""
 ROUNDING = 1e-13
-"""A row's probabilities differ by less from batch to batch, which must not change its set."""
+"""Rounding moves a probability by less than this between batches, and must not change a set."""
 
 
 class CalibrationRows(NamedTuple):
@@ -42,7 +42,7 @@ class NotApplicable(Exception):
 
 
 def to_probabilities(logits: bool) -> Steps:
-    """MAPIE refuses probabilities whose sum is off by float32's rounding."""
+    """Steps from scores to float64 probabilities. MAPIE refuses sums that float32 has rounded."""
     scaling = softmax if logits else partial(normalize, norm="l1")
     return [partial(np.asarray, dtype=np.float64), scaling]
 
@@ -68,7 +68,7 @@ def by_mapie(score: str, rows: CalibrationRows, level: float) -> Steps:
     mapie = SplitConformalClassifier(identity, level, score, random_state=rows.seed)
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)  # That some class has few rows, or none.
+            warnings.simplefilter("ignore", UserWarning)  # It warns of classes with few rows.
             mapie.conformalize(probabilities, rows.columns)
         mapie.predict_set(probabilities[:1])  # Only now does it check the number of rows.
     except ValueError as error:

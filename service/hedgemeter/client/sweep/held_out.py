@@ -16,7 +16,7 @@ ENOUGH_OF_EACH_CLASS = 200
 
 @dataclass(frozen=True)
 class HeldOut:
-    """A classifier's view of some labelled rows."""
+    """A classifier's scores on some labelled rows."""
 
     classes: np.ndarray
     scores: np.ndarray
@@ -92,7 +92,7 @@ def is_classifier(source: Any) -> bool:
 
 
 def _check_scores(values: np.ndarray, field: str) -> None:
-    """What must hold before a conformal method sees them. The service checks the rest."""
+    """Refuse scores that would break a conformal method. The service makes the other checks."""
     is_wrong = ~np.isfinite(highest := values.max(axis=1))
     if field == "probabilities":
         is_wrong |= (highest <= 0) | (highest > 1.01) | (values.min(axis=1) < 0)

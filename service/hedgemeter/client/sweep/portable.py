@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import Any
 
 OWN_IMPORT = re.compile(r"^from (hedgemeter\S*) import", re.MULTILINE)
-REVIVAL = "exec(state['source'], scope := {}) or scope['PortableRule'](state)"
+UNPICKLING = "exec(state['source'], scope := {}) or scope['PortableRule'](state)"
 
 
 class PortableRule:
@@ -36,7 +36,7 @@ class PortableRule:
         return getattr(self._rule, state["method"])(state["score"](rows), **state["layout"])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return eval, (REVIVAL, {"state": self._state})
+        return eval, (UNPICKLING, {"state": self._state})
 
 
 def _source(module: str) -> str:

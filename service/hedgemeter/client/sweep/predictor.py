@@ -70,7 +70,7 @@ class Candidates:
     rules: dict[str, tuple[str, float | None, "Steps"]]
     """Each candidate's method and level, and its steps from probabilities to a mask."""
     classes: Any = None
-    """The classes of those scores."""
+    """The class of each column, if the sweep was given scores."""
     logits: bool = False
 
     @property
@@ -90,7 +90,7 @@ class Candidates:
         return Predictor(TAILORED, None, self.classes_, to_mask, to_lists)
 
     def predictor(self, name: str, calibration: tuple[Any, Any] | None = None) -> Predictor:
-        """Another candidate's; with `calibration`, calibrated again on those rows."""
+        """The predictor of any other candidate. With `calibration`, it is calibrated again."""
         if name not in self.rules:
             known = ", ".join([TAILORED, *self.rules])
             raise NotFound(f"The sweep made no {name!r}. It has {known}.")

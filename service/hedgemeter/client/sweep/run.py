@@ -18,7 +18,7 @@ from hedgemeter.errors import InvalidInput, Misconfigured
 EXTRA = ("crepes", "mapie")
 LEVELS = (0.8, 0.9, 0.95, 0.98, 0.99)
 MOST_PAIRS = 30
-"""Pairs of a method and a level. With `precise` and a deployed model, the service takes 32."""
+"""The most pairs of a method and a level. `precise` and a deployed model make the service's 32."""
 MOST_FEATURES_SHOWN = 50
 BLOCK_CELLS = 2**20
 """Sets are made for so many probabilities at a time, as MAPIE copies its input a dozen times."""
@@ -71,7 +71,7 @@ class Sweep:
 
     @property
     def details(self) -> dict[str, Any]:
-        """The rest of the upload."""
+        """The arguments of the upload, apart from its labels and predictions."""
         held_out = self._held_out
         return {
             "logits" if held_out.logits else "probabilities": held_out.scores[self.rows],
@@ -132,7 +132,7 @@ class Sweep:
 
 
 def _pairs(methods: Sequence[str] | None, levels: list[float]) -> list[tuple[str, float]]:
-    """The highest level first: of two with the same sets, that one has the better guarantee."""
+    """Each method with each level, highest first. If two give the same sets, the first is kept."""
     from hedgemeter.client.sweep.conformal import METHODS
 
     methods = list(METHODS) if methods is None else methods

@@ -1,4 +1,4 @@
-"""The evidence for a choice: against its rivals, without its floors, and against its own past."""
+"""The evidence for a choice: how its rivals do, what its floors cost, and how it did before."""
 
 import math
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ Z_95 = 1.96
 MOST_DIFFERENCES = 3
 USUAL, USUAL_COVERAGE = "usual 95%", 0.95
 DECLINE_RISK = 0.01
-"""The most chance of calling a model worse when it is not. A check may run every day."""
+"""The accepted chance of wrongly calling a model worse. It is low, as checks may run daily."""
 
 
 def rivals(contest: Contest, choice: int, excess: Floats) -> list[Rival]:
@@ -142,7 +142,7 @@ def floor_costs(contest: Contest, choice: int, screening: Screening) -> Iterator
 
 
 def decline(then: Contest, now: Contest) -> Decline:
-    """One predictor on two test sets. Each contest has only that candidate."""
+    """How much more a predictor costs now than it did then. Each contest has one candidate."""
     (before,), (after,) = then.lineup.candidates, now.lineup.candidates
     cost = then.means.item()
     errors = (each.lineup.standard_error(each.costs, 0) for each in (then, now))

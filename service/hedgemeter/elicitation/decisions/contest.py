@@ -20,7 +20,7 @@ from hedgemeter.errors import InvalidInput
 from hedgemeter.schemas.decisions import Challenge
 
 RISK = 0.05
-"""The most chance of preferring a challenger when none is truly better."""
+"""The accepted chance of preferring a challenger when none is truly better."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Contest:
         return np.append(handicaps[:-1], 0)
 
     def choose(self, drawbacks: Floats) -> int:
-        """The place of the one to deploy, given (M,) what each costs beyond the best."""
+        """The index of the candidate to deploy, given (M,) what each costs beyond the best."""
         return int(first_least(drawbacks + self.allowances + self.handicaps))
 
     def gaps(self, baseline: int) -> Gaps:
@@ -75,7 +75,10 @@ class Contest:
         return self.lineup.gaps(self.costs, baseline)
 
     def challenge(self, incumbent: Candidate, choice: int) -> tuple[Challenge, bool]:
-        """The best challenger, and whether its gain beats the noise. One that does comes first."""
+        """The incumbent's best challenger, and whether its gain is more than sampling noise.
+
+        A challenger whose gain is beyond the noise is preferred to any whose gain is not.
+        """
         if incumbent not in self.lineup.candidates:
             whole = replace(self, lineup=self.lineup.plus(incumbent), tailored=None)
             return whole.challenge(incumbent, choice)
@@ -84,7 +87,8 @@ class Contest:
             return Challenge(incumbent.name, None, 0, 0, 0), False
         differences, errors = self.gaps(own)
         needed = self._critical_value * errors + (self.allowances - self.allowances[own]).clip(0)
-        # An incumbent that is also the choice stays: the choice weighs the doubt about the costs.
+        # If the incumbent is the choice, it stays: unlike these gaps, the choice allows for doubt
+        # about the costs.
         beats = (-differences > needed + ROUNDING) & (own != choice)
         best = min(others, key=lambda at: (not beats[at], at != choice, differences[at]))
         unit = self.means[own] or self.means.max() or 1

@@ -1,4 +1,4 @@
-"""The one way to a decision: from people, a data set's candidates, floors and an incumbent.
+"""Decide what to deploy, given people, a data set's candidates, floors and an incumbent.
 
 The people's costs are pooled into one set of costs. All else follows from those, as it does for
 one person: the tailored rule, the choice, the leads and their noise, and whether to switch.
@@ -18,7 +18,7 @@ from hedgemeter.elicitation.decisions.lineup import Candidate, Lineup
 from hedgemeter.elicitation.decisions.members import Person, Touched
 from hedgemeter.elicitation.decisions.panel import Panel, Standing, pooled_costs
 from hedgemeter.elicitation.options import DEFAULTS
-from hedgemeter.elicitation.paper.ranking import compare
+from hedgemeter.elicitation.paper.ranking import overlap_of
 from hedgemeter.elicitation.paper.utility import Interval
 from hedgemeter.elicitation.rule import Rule
 from hedgemeter.elicitation.tailoring import tailor
@@ -86,7 +86,7 @@ class Decision:
         self.model = self.contest.lineup.names[self.choice]
         """The best candidate, whatever is deployed."""
         self.challenge, self.switch = self._weigh_incumbent()
-        """Both are None without an incumbent. If the terms rule it out, only `challenge` is."""
+        """Without an incumbent, both are None. If the terms rule it out, they are None and True."""
 
     @property
     def advised(self) -> str:
@@ -133,7 +133,7 @@ class Decision:
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        """All that were on offer, also those that the terms rule out."""
+        """Every candidate that was on offer, including those that the terms rule out."""
         lineup = self.contest.lineup
         rules = lineup.candidates[len(lineup.indices) :]
         return [*map(lineup.scored, self._screening.offered), *rules]
@@ -169,7 +169,7 @@ class Decision:
     @cached_property
     def majority(self) -> Interval | None:
         """The values of θ that suit more than half of the people."""
-        return compare([person.interval for person in self.people]).majority
+        return overlap_of([person.interval for person in self.people]).majority
 
     @property
     def answered(self) -> int:
@@ -188,7 +188,7 @@ class Decision:
         return doubts.untouched_parts(self.contest, self.choice, self._touched)
 
     def decline(self, earlier: Dataset, chosen: Predictor) -> Decline | None:
-        """The incumbent, or else the choice, against what was chosen on an earlier data set.
+        """Compare the incumbent, or else the choice, with what was chosen on an earlier data set.
 
         It is None if that data set cannot score what was chosen, or these costs.
         """
@@ -201,7 +201,7 @@ class Decision:
         return comparisons.decline(then, now)
 
     def _weights_on(self, earlier: Dataset) -> Floats:
-        """The members' weights before any decline.
+        """The members' weights on the earlier data set, which a decline is measured with.
 
         A member's weight falls as their best candidate gets dearer, so on the new data set those
         whom a broken model hurts most would count least.

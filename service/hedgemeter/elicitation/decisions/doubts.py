@@ -1,4 +1,4 @@
-"""What a choice could turn on that the data or the answers leave open."""
+"""Reasons to doubt a choice: gaps in the test set or in the answers that could change it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from hedgemeter.schemas.costs import Untouched
 from hedgemeter.schemas.decisions import Doubt
 
 HARD_ROWS = 3
-"""So many hard rows of a class may be absent from a test set by chance: the rule of three."""
+"""By the rule of three, a test set may lack this many hard rows of a class by chance."""
 FEW_ROWS = 30
 CLASSES_NAMED = 3
 CRITICAL_MISS = 10
@@ -91,8 +91,8 @@ def never_touched(
 def untouched_parts(contest: Contest, choice: int, members: Sequence[Touched]) -> list[str]:
     """In words, the parts of the costs that most members never touched, and that matter.
 
-    Each is tried at a value that real work has. It matters if the choice would then cost over
-    `max_excess` more than the best candidate. The weightiest comes first.
+    Each such part is set to an extreme but realistic value. It matters if that raises the choice's
+    excess by more than `max_excess`. The part that raises it most comes first.
     """
     if not members:
         return []

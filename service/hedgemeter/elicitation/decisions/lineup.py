@@ -76,7 +76,7 @@ class Lineup:
 
     @cached_property
     def indices(self) -> list[int]:
-        """Of the models, in the data set."""
+        """The data set's index of each candidate that is a model, and not a rule."""
         return [each.model.index for each in self.candidates if each.sets is None]
 
     @cached_property
@@ -163,7 +163,7 @@ class Lineup:
         return gaps
 
     def standard_error(self, costs: Costs, place: int) -> float:
-        """Of one candidate's own mean cost."""
+        """The standard error of the mean cost of the candidate at this place."""
         if place >= len(self.indices):
             return float(self.sample.standard_error(self._on_sample(costs, place)))
         if self.dataset.cells is None:
@@ -183,10 +183,10 @@ class Lineup:
         return np.asarray((stakes - ordinary).clip(0))
 
     def allowances(self, costs: Costs) -> Floats:
-        """(..., M) What to add to each mean cost because costly classes have only so many rows.
+        """(..., M) What to add to each mean cost to allow for costly classes with few rows.
 
-        Each such class gets one more row, a hard one. So 0 misses in 15 do not pass for none at
-        all, and a candidate gains little by being lucky on them.
+        Each such class is given one more row, a hard one. So 0 misses in 15 rows are not taken for
+        a miss rate of zero, and a candidate gains little by being lucky on those rows.
         """
         if self.dataset.cells is None:
             return np.zeros((*costs.miss.shape[:-1], len(self.candidates)))

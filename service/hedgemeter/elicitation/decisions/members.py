@@ -19,7 +19,7 @@ from hedgemeter.elicitation.state import Findings, State
 from hedgemeter.schemas.groups import Exclusion
 
 ENOUGH_TO_TRUST = 8
-"""After so many answers an attentive person is trusted. Before that, many still are not."""
+"""An attentive person is trusted after this many answers. Before that, distrust means little."""
 SETTLED = 0.9
 """The share of draws in which a choice must be within `max_excess` of the best."""
 REGRET_QUANTILE = 0.95
@@ -47,7 +47,7 @@ class Touched(NamedTuple):
 
 
 class Person(ABC):
-    """Somebody who has a say in a decision. Below, `means` are (M,) mean costs at `costs`."""
+    """Somebody who has a say in a decision. `means` are the (M,) candidates' costs to them."""
 
     utility: ClassVar[Utility] = "flexible"
 
@@ -74,7 +74,7 @@ class Person(ABC):
 
     @property
     def touched(self) -> Touched | None:
-        """None if no part of the costs is left to the prior."""
+        """What the person's answers were about. None if no part of their costs is a guess."""
         return None
 
 
@@ -95,7 +95,7 @@ class PaperPerson(Person):
     utility: ClassVar[Utility] = "paper"
     thetas: Interval
     max_regret: float = 0.0
-    """A regret that is small enough, whatever the excess."""
+    """A choice with no more regret than this is settled, whatever its excess."""
     trusted: bool = True
     has_answers: bool = True
 
@@ -125,7 +125,7 @@ class PaperPerson(Person):
 
 @dataclass(frozen=True, eq=False)
 class FlexiblePerson(Person):
-    """Somebody with a flexible session. For the models that it asked about, its findings stand."""
+    """Somebody with a flexible session. Among the models that it compared, its own choice holds."""
 
     options: Options
     state: State
@@ -201,7 +201,7 @@ class FlexiblePerson(Person):
 
 
 def person_of(options: Options, state: State, dataset: Dataset) -> Person:
-    """The person behind a session on this data set. They can judge any with the same classes."""
+    """The person behind a session. They can also judge other data sets with the same classes."""
     if state.findings:
         return FlexiblePerson(options, state, state.findings, dataset.classes, dataset.statistics)
     # Only a trusted session could reach its goal, so stored format 1 needs no flag for that.

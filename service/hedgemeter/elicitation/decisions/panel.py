@@ -28,12 +28,12 @@ from hedgemeter.errors import InvalidInput
 
 MAX_LOSS = 2.0
 OUTSIDERS = 10
-"""One in so many is an outsider."""
+"""One member in this many is an outsider."""
 FEWEST_WITH_OUTSIDER = 3
 OUTSIDER_VOICES = 1.0, 0.5, 0.2, 0.05
 """The shares of a voice that the outsider of a small panel is tried with."""
 CONCESSION = 2
-"""In units of `max_excess`: how much the others may lose in all, for the outsider's sake."""
+"""Together, the others may lose this many times `max_excess` for the outsider's sake."""
 NEARLY_FREE = 1e-3
 """A member's best candidate is taken to cost at least this share of their dearest one."""
 SLIGHT_COST = 0.05
@@ -42,9 +42,9 @@ FEWEST_OWN_RULES, MOST_OWN_RULES, OWN_RULE_CELLS = 12, 40, 800_000
 """How many members get a rule of their own. For any other, the best of those stands in. A rule's
 work grows with the sample's rows × classes, so a large sample gets the fewest."""
 MOST_OUTLOOKS = 51
-"""In a larger panel, so many members say whether the costs are known well enough."""
+"""Whether the costs are known well enough is judged from at most this many members."""
 NOTICEABLE = 0.25
-"""As a share of `max_excess`: a choice is a compromise if every member loses more."""
+"""A choice is a compromise if every member loses more than this share of `max_excess`."""
 
 
 class Standing(NamedTuple):
@@ -53,12 +53,12 @@ class Standing(NamedTuple):
     model: str
     """What this person alone should deploy."""
     excess: float
-    """How much more the choice costs them than that, as a share."""
+    """How much more the panel's choice costs them than their own model, as a share."""
     loses: bool
 
 
 class _Views(NamedTuple):
-    """What N people make of M candidates, among which are the members' own rules."""
+    """(N, M) How each of N people fares with each of M candidates, members' own rules included."""
 
     means: Floats
     drawbacks: Floats
@@ -74,7 +74,7 @@ class Panel:
         self._people, self._models, self._max_excess = people, models, models.terms.max_excess
         self._own_rules: list[Candidate] = []
         self.weights: Floats = np.ones(1)
-        """(N,) Of each member's costs."""
+        """(N,) The weight of each member's costs in the pooled costs."""
         if len(people) == 1:
             self.contest = self._contest(people[0].costs(models.dataset.classes))
             drawbacks = people[0].drawbacks(self.contest.lineup, self.contest.means)
@@ -82,7 +82,7 @@ class Panel:
             self.contest = self._pool(_stacked(people, models.dataset.classes))
             drawbacks = self.contest.means
         self.choice = self.contest.choose(drawbacks)
-        """A place in the contest's lineup."""
+        """The index of the chosen candidate in the contest's lineup."""
 
     def standings(self, people: Sequence[Person]) -> list[Standing]:
         """What the choice means for any people of the panel's utility, members or not."""
@@ -90,7 +90,7 @@ class Panel:
             return []
         views = self._views if people is self._people else self._views_of(people)
         return [
-            Standing(self._every.names[own], loss, loss > self._max_excess)
+            Standing(self._with_own_rules.names[own], loss, loss > self._max_excess)
             for own, loss in zip(
                 views.own.tolist(), views.losses[:, self.choice].tolist(), strict=True
             )
@@ -162,7 +162,7 @@ class Panel:
                     yield from lineup.candidates[len(lineup.indices) :]
 
     @cached_property
-    def _every(self) -> Lineup:
+    def _with_own_rules(self) -> Lineup:
         """The contenders, and then the members' own rules."""
         return self.contest.lineup.plus(*self._own_rules)
 
@@ -171,7 +171,7 @@ class Panel:
         return self._views_of(self._people)
 
     def _views_of(self, people: Sequence[Person]) -> _Views:
-        lineup, contest = self._every, self.contest
+        lineup, contest = self._with_own_rules, self.contest
         costs = _stacked(people, lineup.dataset.classes)
         means, models = lineup.mean_costs(costs), len(lineup.indices)
         rows = zip(people, means, strict=True)
@@ -191,7 +191,9 @@ class Panel:
             return [self._people[0].outlook(self.contest.lineup, self.contest.means, self.choice)]
         means, _, own, _ = self._views
         some = means.min(axis=1).argsort()[:: -(-len(means) // MOST_OUTLOOKS)].tolist()
-        return [self._people[at].outlook(self._every, means[at], own.item(at)) for at in some]
+        return [
+            self._people[at].outlook(self._with_own_rules, means[at], own.item(at)) for at in some
+        ]
 
 
 def pooled_costs(people: Sequence[Person], weights: Floats, classes: Sequence[str]) -> Costs:

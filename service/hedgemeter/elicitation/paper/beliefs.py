@@ -20,9 +20,9 @@ from hedgemeter.elicitation.paper.utility import THETA_MIN, Interval
 from hedgemeter.elicitation.questions import Answer
 
 LAST_QUESTION = 0.7
-"""The bits of work that remain when the goal is all but reached: a whole question is needed."""
+"""Work is counted in bits. This much is added until the goal is reached, for the last question."""
 BLUNTNESS_PENALTY = 0.03
-"""Per grade of bluntness. The exact mode cannot undo a misjudgement, so it avoids close calls."""
+"""A cut's gain is lowered by this share for each grade, since `exact` cannot undo a mistake."""
 
 CREDIBILITY = 0.95
 FIRST_CHECK = 2
@@ -199,7 +199,7 @@ def _posterior(start: Interval, answers: Sequence[Answer]) -> tuple[Floats, Floa
 def shortest_interval(below: Floats) -> tuple[float, float]:
     """The shortest credible interval, from the probability below each edge.
 
-    Equal tails would never hold a θ of 1 or 3.
+    An interval with equal tails would never hold a θ of 1 or 3.
     """
     ends = below.searchsorted(below + CREDIBILITY)
     ends = ends[ends <= CELLS]

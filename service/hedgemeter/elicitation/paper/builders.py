@@ -19,7 +19,7 @@ from hedgemeter.elicitation.paper.tiers import Tier, tiers
 from hedgemeter.elicitation.questions import Answer, Batch, Gap, Tally
 
 USEFUL_GAIN = 0.35
-"""A tier that can tell this much is used, even if a less preferred one could tell more."""
+"""The first tier with a question of this gain is used, even if a later one has a better one."""
 SKIPPED_DISCOUNT = 0.3
 
 PAIRS_TRIED = 16
@@ -127,7 +127,7 @@ def _grow(stock: Sequence[int], target: float, max_rows: int) -> Iterator[Counte
         _, kind = min((abs(gap + leads[kind]), kind) for kind in available)
         gap += leads[kind]
         counts[kind] += 1
-        # The mirror image would only take this instance back.
+        # An instance of the mirrored kind would only cancel this one.
         available.pop(kinds.MIRROR.item(kind), None)
         if counts[kind] == available[kind]:
             del available[kind]
@@ -191,7 +191,7 @@ def _side(total: int, singletons: int, pairs: int) -> tuple[Tally, ...]:
 
 
 def _accuracy(context: Context) -> float:
-    """As given; or else as measured, of the candidate that is nearest to being precise."""
+    """The accuracy in the options, or else that of the model whose sets are nearest to size 1."""
     if context.options.accuracy is not None:
         return context.options.accuracy
     if context.dataset is None:

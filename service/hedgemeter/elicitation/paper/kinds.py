@@ -1,4 +1,4 @@
-"""Kinds: to the method, instances on which two models have the same outcomes are all alike.
+"""Kinds of instance. Two instances are of one kind if two models have the same outcomes on both.
 
 A kind is a number, `OUTCOMES * first + second`, for the outcomes of the first and second model.
 """
@@ -10,7 +10,7 @@ import numpy as np
 from hedgemeter.elicitation.paper.utility import lines
 
 LARGEST_SET = 5
-"""Larger sets are hard to read and lean on the formula's tail, so questions leave them out."""
+"""Questions show no larger set. One is hard to read, and the formula is least trustworthy there."""
 
 OUTCOMES = LARGEST_SET + 1
 KINDS = OUTCOMES * OUTCOMES

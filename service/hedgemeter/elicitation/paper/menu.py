@@ -54,14 +54,14 @@ def menu(tier: Tier, max_rows: int) -> Menu:
     every, rows, steps = recipes(
         DEFAULT_BATCH_SIZE if max_rows <= DEFAULT_BATCH_SIZE else 2 * QUOTA
     )
-    # A bit for each match, 64 at a time: whether it has the examples for a part.
+    # Each bit says whether one match has the examples for a part. A word holds 64 matches.
     enough = (tier.stock.T[:, None, :] >= np.arange(SLOTS)[:, None]).reshape(-1, len(tier.stock))
     words = np.packbits(np.pad(enough, [(0, 0), (0, -len(tier.stock) % 64)]), axis=1)
     able = np.zeros(len(rows), dtype=np.uint64)
     for word in np.ascontiguousarray(words).view(np.uint64).T:
         able |= np.bitwise_and.reduce(word[every.parts])
     possible = np.flatnonzero((able > 0) & (rows <= max_rows))
-    # Each step starts a new run, within which the grade must keep falling.
+    # Among recipes with one step, keep each that is sharper than all the shorter ones.
     record = np.minimum.accumulate(every.cuts.grades[possible] - noise.GRADES * steps[possible])
     best = possible[np.diff(record, prepend=noise.GRADES) < 0]
     return every.select(best[np.argsort(every.cuts.thresholds[best], kind="stable")])

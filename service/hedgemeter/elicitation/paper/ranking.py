@@ -66,7 +66,7 @@ class Overlap:
     """The values of θ that suit most people, if more than half share any."""
 
 
-def compare(intervals: Sequence[Interval]) -> Overlap:
+def overlap_of(intervals: Sequence[Interval]) -> Overlap:
     """The overlap of one or more intervals."""
     betas, gammas = np.array(intervals).T
     # Overlap is deepest at some interval's lower end.

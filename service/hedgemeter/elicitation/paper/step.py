@@ -17,7 +17,7 @@ from hedgemeter.elicitation.state import State, Status
 from hedgemeter.errors import InvalidInput
 
 ONE_SIDED = 8
-"""So many choices of one side come by chance in under 1% of sessions."""
+"""An attentive person picks one side this many times running in under 1% of sessions."""
 
 
 def goal_of(options: Options, dataset: Dataset | None) -> Goal:
@@ -88,7 +88,7 @@ def is_trusted(belief: Belief, answers: Sequence[Answer]) -> bool:
 
 
 def narrowed(options: Options, interval: Interval) -> float:
-    """The share of the way to the tolerance. Each answer takes a like share off the width."""
+    """How far the interval has narrowed towards the tolerance, from 0 to 1 on a log scale."""
     start = options.interval.width
     if not interval.width:
         return 1.0

@@ -76,9 +76,10 @@ class Tier:
 
 @lru_cache(maxsize=16)
 def tiers(dataset: Dataset, names: tuple[str, ...] | None) -> tuple[Tier, ...]:
-    """The candidates' clear examples; then with derived models' too; then with unclear ones.
+    """The tiers of examples, from the most preferred to the least.
 
-    A caller who names models is asked about those alone.
+    The first has the candidates' examples in the clear situations. The second adds those of derived
+    models, unless `names` limits the models. The last has the candidates' unclear examples too.
     """
     pool, models = dataset.pool, dataset.statistics.models
     candidates = {model.index for model in dataset.statistics.candidates(names)}

@@ -46,8 +46,8 @@ def decision(service: Service, id: str, decision_id: str) -> AdoptedDecision:
     stored = _stored(service, roster.study, decision_id)
     record = msgspec.json.decode(stored.record, type=AdoptedDecision)
     for member in record.members:
-        voice = roster.members.get(member.session_id)
-        member.respondent = voice.name if voice else None
+        present = roster.members.get(member.session_id)
+        member.respondent = present.name if present else None
     return record
 
 

@@ -22,7 +22,7 @@ NAMED = 5
 
 
 class Judgement(NamedTuple):
-    """What a study's panel makes of a data set."""
+    """A panel's decision on one data set, with the incumbent that it was weighed against."""
 
     roster: Roster
     dataset_id: str
@@ -88,8 +88,8 @@ def advice_of(service: Service, judgement: Judgement) -> Advice:
 
 def losers(roster: Roster, decision: Decision) -> list[str]:
     """The ids of the members who count, and lose by a decision."""
-    voices = zip(roster.panel.values(), decision.losers, strict=True)
-    return [voice.id for voice, loses in voices if loses and voice.id in roster.members]
+    outcomes = zip(roster.panel.values(), decision.losers, strict=True)
+    return [member.id for member, loses in outcomes if loses and member.id in roster.members]
 
 
 def classes(service: Service, id: str) -> Classes:
@@ -123,7 +123,7 @@ def newly_untouched(service: Service, judgement: Judgement) -> list[str]:
 
 
 def _require_same_classes(service: Service, study: StudyLog, dataset_id: str) -> None:
-    """Costs say nothing of a new class, and one that is absent may be the one that mattered."""
+    """Refuse other classes. A new one has no costs, and a missing one may have mattered most."""
     with missing_as_bad_input():
         new = service.datasets.profile(dataset_id)
     old = service.datasets.load(study.dataset_id).classes
@@ -144,11 +144,11 @@ def _require_same_classes(service: Service, study: StudyLog, dataset_id: str) ->
 
 
 def _decline(service: Service, judgement: Judgement) -> Decline | None:
-    """How much worse the incumbent, or else the advice, does now than a choice did earlier.
+    """Compare the incumbent, or else the advised model, with an earlier choice on its own data set.
 
-    The earlier choice is the first of these that its own data set can still score: the incumbent
-    itself, what was adopted, and the study's own advice. The last is not used when a switch is
-    advised, since the incumbent may never have been chosen.
+    The earlier choice is the first of these that can still be scored: the incumbent itself, what
+    was adopted, and the study's own advice. The study's advice is not used when a switch is
+    advised, since the incumbent may then be a model that the study never chose.
     """
     roster, dataset_id, incumbent, decision = judgement
     study = roster.study

@@ -26,7 +26,7 @@ def delete_person(service: Service, session_id: str, by: str | None = None) -> N
     others = _mark_person(service, study_ids, session_id, by)
     _delete_sessions(service, others)
     service.sessions.delete(session_id)
-    # A follow-up may have copied the person meanwhile. Any later one finds them gone.
+    # Look again, since a follow-up that was opened meanwhile may have copied the person.
     _delete_sessions(service, _mark_person(service, study_ids, session_id, by))
 
 
@@ -69,7 +69,7 @@ def finish_deleting(service: Service, id: str) -> None:
         delete_each(store, SESSIONS, sessions)
         if delete_unchanged(store, STUDIES, id, revision):
             store.scrub()
-            for ancestor in ancestors:  # So that those who poll it see its follow-up go.
+            for ancestor in ancestors:  # Callers who poll an ancestor then see the change.
                 store.touch(STUDIES, ancestor)
             return
     raise Unavailable("This study keeps changing. Try again.")

@@ -10,7 +10,7 @@ from hedgemeter.store import Store, Version
 
 CACHED_ENTRIES = 100_000
 ENTRIES_A_RECORD = 50
-"""A cached record's own overhead, counted as so many entries."""
+"""In the cache, a record counts as this many entries more than it has, for its overhead."""
 
 T = TypeVar("T")
 

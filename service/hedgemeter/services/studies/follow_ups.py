@@ -85,7 +85,7 @@ def admit_awaited(service: Service, study: StudyLog) -> StudyLog:
     """Start the sessions of some of those whom a follow-up awaits."""
     deadline = monotonic() + ADMITTING_SECONDS
     while (awaited := study.awaited) and monotonic() < deadline:
-        # From a random place, so that workers which help each other seldom take the same people.
+        # Start at a random batch, so that two workers seldom take the same people.
         start = random.randrange(0, len(awaited), ADMITTED_AT_ONCE)
         study = _admit(service, study, awaited[start : start + ADMITTED_AT_ONCE])
     service.studies.notice_events(study.id)
@@ -105,17 +105,17 @@ def _first_entries(
         max_questions=min(earlier.options.max_questions, MAX_QUESTIONS),
     )
     lifecycle.first_question(service, options)
-    # A microsecond apart, so that their ids keep the people in their order.
+    # The ids are a microsecond apart, so that they sort in the earlier study's order.
     places = tuple(
         Membership(
             new_id(now + timedelta(microseconds=number)),
             earlier.places[id].person_id,
             now,
-            continues=voice.id,
+            continues=member.id,
             awaited=True,
             simulated=earlier.places[id].simulated,
         )
-        for number, (id, voice) in enumerate(roster.panel.items())
+        for number, (id, member) in enumerate(roster.panel.items())
     )
     opened = Opened(now, options, earlier.opened.same_seed, earlier.id, judgement.incumbent)
     setup = _setup(service, earlier, given, now)
@@ -124,7 +124,7 @@ def _first_entries(
 
 
 def _setup(service: Service, earlier: StudyLog, given: NewFollowUp, now: datetime) -> Setup:
-    """A follow-up's settings. Its invitation is closed, since it takes its people over."""
+    """A follow-up's settings. Its invitation is closed, since its people come from before."""
     before, parts = earlier.setup, given_fields(given)
     title = (before.name or "").partition(NUMBERED)[0][:LONGEST_TITLE]
     first = next(service.studies.with_ids(earlier.ancestors), earlier)
@@ -148,7 +148,7 @@ def _admit(service: Service, study: StudyLog, places: list[Membership]) -> Study
             _continue(service, study, place)
 
     def draft(study: StudyLog) -> Change | None:
-        """Somebody who was deleted while their session was being started must not come back."""
+        """Mark the places as admitted, and delete the session of anybody deleted meanwhile."""
         sources = service.store.versions(SESSIONS, [place.continues or "" for place in places])
         now_awaited = {each.session_id for each in study.awaited}
         still = [place for place in places if place.session_id in now_awaited]

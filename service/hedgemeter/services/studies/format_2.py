@@ -1,4 +1,4 @@
-"""Read the changes that format 2 stored as today's. The stored entries stay as they are."""
+"""Convert a study's changes from format 2 as they are read. The stored entries stay as they are."""
 
 from datetime import datetime
 
@@ -36,7 +36,7 @@ def apply(study: StudyLog, old: Change2, earlier: StudyLog | None) -> None:
         return replace(Membership(id, person_id, study.opened.at, continues=continues), **marks)
 
     def planned_id(continues: str) -> str:
-        """Format 2 gave those whom it awaited no id of their own."""
+        """Make a session id for an awaited person, since format 2 stored none."""
         return study.id[:TIME_DIGITS] + continues[TIME_DIGITS:]
 
     places = [place(planned_id(id), id, awaited=True) for id in old.awaited]

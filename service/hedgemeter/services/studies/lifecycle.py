@@ -53,7 +53,7 @@ def first_entries(service: Service, given: NewStudy, by: str | None = None) -> l
     """A new study's log."""
     now, options = datetime.now(UTC), study_options(service, given.dataset_id, given.options)
     webhook = with_address(service, Webhook(None, new_secret(), now), given.webhook_url)
-    # So that the owner hears of a fault in the options, and not the first person who is invited.
+    # Try the options now, so that a fault is shown to the owner and not to the first respondent.
     first_question(service, options)
     opened = Opened(
         now, replace(options, instructions=None), given.options.seed not in (UNSET, None)

@@ -98,7 +98,7 @@ def leave_out(
 
 
 def plain_name(name: str | None) -> str:
-    """A name without the differences of case and spacing that one person makes between visits."""
+    """A name in the form in which names are compared, which ignores case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name or "").casefold().split())
 
 
@@ -111,5 +111,5 @@ def _check_room(roster: Roster, invitation: int | None, name: str | None) -> Non
         raise Conflict("This invitation has been replaced. Ask whoever sent it for the new link.")
     if refusal := REFUSALS.get(roster.invitation_status):
         raise Conflict(refusal)
-    if plain_name(name) in {plain_name(voice.name) for voice in roster.voices.values()}:
+    if plain_name(name) in {plain_name(member.name) for member in roster.sessions.values()}:
         raise Conflict(NAME_TAKEN, "respondent")

@@ -29,7 +29,7 @@ LONGEST_ASKED_SECONDS = 24 * 3600
 BACK_OFF, LONGEST_BACK_OFF = 1.5, 30
 JITTER = 0.1
 
-Turn = tuple[datetime, EventType, str, str]
+Transition = tuple[datetime, EventType, str, str]
 """When a session ended or reopened, which of the two it did, its id, and its status."""
 
 
@@ -43,7 +43,7 @@ class Failure(NamedTuple):
 
 @dataclass
 class Outbox:
-    """A study's events, and how far they have got."""
+    """A study's events, and how many of them have been delivered."""
 
     study: StudyLog
     length: int
@@ -75,7 +75,7 @@ class Outbox:
 
     @property
     def next_attempt(self) -> datetime:
-        """A change of the study's settings, such as a new address, cuts a pause short."""
+        """When to post next. Changed settings, such as a new address, cut a pause short."""
         progress = self.progress
         is_revised = progress.setup_position != self.study.setup_position
         return progress.at if is_revised and not progress.leased else progress.not_before
@@ -152,17 +152,17 @@ class Outboxes:
         ]
         basis = roster.basis if roster.counted else ""
         model = latest.model if basis and basis == latest.basis else self._rosters.model(roster)
-        turns: list[Turn] = []
+        transitions: list[Transition] = []
         seen = {}
         for session in self._sessions.with_ids(moved):
-            # No further than the roster has read, so that the events agree with its decision.
+            # Read only as far as the roster has, so that the events agree with its decision.
             log = Session(session.id, session.events[: roster.members[session.id].length])
-            turns += _turns(log, *outbox.seen.get(log.id, (0, False)))
+            transitions += _transitions(log, *outbox.seen.get(log.id, (0, False)))
             seen[log.id] = len(log.events), log.state.status != "active"
         standing = len(roster.counted), model, latest.model
         events = [
             Event(type, at, *standing, id, status)
-            for at, type, id, status in sorted(turns)
+            for at, type, id, status in sorted(transitions)
             if at >= latest.since
         ]
         if model != latest.model:
@@ -172,7 +172,7 @@ class Outboxes:
         return None
 
     def _append(self, outbox: Outbox, entry: News | Progress) -> bool:
-        """False if another worker has added an entry since the outbox was read."""
+        """Store an entry. Returns False if another worker has added one since the last read."""
         id, encoded, position = outbox.study.id, OUTBOX_ENTRIES.encode(entry), outbox.length
         outbox.length += 1
         if position:
@@ -207,7 +207,7 @@ def _outbox(study: StudyLog, record: Folded[_Stored] | None) -> Outbox:
     return outbox
 
 
-def _turns(session: Session, start: int, had_ended: bool) -> Iterator[Turn]:
+def _transitions(session: Session, start: int, had_ended: bool) -> Iterator[Transition]:
     """Each time that a session ended or reopened, from a position of its log on."""
     for event in session.events[start:]:
         status = event.state.status

@@ -34,14 +34,14 @@ from hedgemeter.store.collections import SESSIONS
 from hedgemeter.store.formats.studies import Deployed, Membership
 
 TRUSTED_SECONDS = 30
-"""After this a roster is checked anyway, in case a writer died before it touched the study."""
-ARRIVAL = timedelta(seconds=5)
-"""How long after its place was logged a session may still be on its way."""
+"""An older roster is read again anyway, in case a writer died before it touched the study."""
+ARRIVAL_TIME = timedelta(seconds=5)
+"""A member's session is expected to be stored within this time of their place being logged."""
 CACHED_BYTES, SESSION_BYTES, DECISION_BYTES = 128 * 2**20, 8_000, 500_000
 CACHED_DECISIONS = 4
 
 
-class Voice(NamedTuple):
+class MemberSession(NamedTuple):
     """A member's session as the roster last read it, when its log had `length` events."""
 
     snapshot: Snapshot
@@ -68,7 +68,7 @@ class Roster:
     """A study with its members' sessions. An unfinished one may lack its latest answers."""
 
     study: StudyLog
-    voices: Mapping[str, Voice]
+    sessions: Mapping[str, MemberSession]
     """The members' sessions and, in a follow-up, the earlier sessions of unfinished people."""
     unreadable: frozenset[str]
     checked: float
@@ -76,15 +76,15 @@ class Roster:
     """The latest few decisions. The study's next roster takes them over, as most stay valid."""
 
     @cached_property
-    def members(self) -> dict[str, Voice]:
-        """In the order in which they joined."""
-        return {id: self.voices[id] for id in sorted(self.study.places) if id in self.voices}
+    def members(self) -> dict[str, MemberSession]:
+        """The members' sessions by id, in the order in which they joined."""
+        return {id: self.sessions[id] for id in sorted(self.study.places) if id in self.sessions}
 
-    def exclusion(self, member: Voice) -> Exclusion | None:
+    def exclusion(self, member: MemberSession) -> Exclusion | None:
         return "left_out" if member.id in self.study.left_out else member.exclusion
 
     @cached_property
-    def counted(self) -> list[Voice]:
+    def counted(self) -> list[MemberSession]:
         return [member for member in self.members.values() if not self.exclusion(member)]
 
     @cached_property
@@ -107,7 +107,7 @@ class Roster:
         return [
             place
             for place in self.study.awaited
-            if place.session_id not in self.voices and place.continues in self.voices
+            if place.session_id not in self.sessions and place.continues in self.sessions
         ]
 
     @cached_property
@@ -120,18 +120,21 @@ class Roster:
         return [place for place in places if place.continues]
 
     @cached_property
-    def panel(self) -> dict[str, Voice]:
-        """Whose answers decide, by place. Until a person finishes, their earlier ones stand in."""
+    def panel(self) -> dict[str, MemberSession]:
+        """The sessions that decide, by the id of their place in the study.
+
+        In a follow-up, a person's earlier session stands in until they finish the new one.
+        """
         earlier = {
-            place.session_id: self.voices.get(place.continues or "") for place in self.waiting
+            place.session_id: self.sessions.get(place.continues or "") for place in self.waiting
         }
-        voices = {id: voice for id, voice in earlier.items() if voice and not voice.exclusion}
-        return dict(sorted((voices | {member.id: member for member in self.counted}).items()))
+        sessions = {id: member for id, member in earlier.items() if member and not member.exclusion}
+        return dict(sorted((sessions | {member.id: member for member in self.counted}).items()))
 
     @cached_property
     def basis(self) -> str:
         """A digest of all that a decision rests on."""
-        answers = [(voice.id, voice.snapshot.latest.at) for voice in self.panel.values()]
+        answers = [(member.id, member.snapshot.latest.at) for member in self.panel.values()]
         facts = self.study.opened.at, self.study.setup.options, answers, len(self.waiting)
         return blake2b(msgspec.json.encode(facts, order="sorted"), digest_size=16).hexdigest()
 
@@ -155,17 +158,17 @@ class Roster:
     @cached_property
     def arriving(self) -> set[str]:
         """The sessions whose place was logged a moment ago, and that are not stored yet."""
-        absent = self.study.places.keys() - self.voices.keys() - self.study.deleted
-        recently = datetime.now(UTC) - ARRIVAL
+        absent = self.study.places.keys() - self.sessions.keys() - self.study.deleted
+        recently = datetime.now(UTC) - ARRIVAL_TIME
         places = map(self.study.places.__getitem__, absent)
         return {each.session_id for each in places if each.at > recently and not each.continues}
 
     @cached_property
     def size(self) -> int:
-        """Roughly, in bytes. The cap keeps one large study from driving out all others."""
-        findings = (voice.snapshot.latest.state.findings for voice in self.voices.values())
+        """Its rough size in bytes, capped so that one large study cannot empty the cache."""
+        findings = (member.snapshot.latest.state.findings for member in self.sessions.values())
         draws = sum(len(each.draws.values) for each in findings if each and each.draws)
-        return min(DECISION_BYTES + SESSION_BYTES * len(self.voices) + draws, CACHED_BYTES // 2)
+        return min(DECISION_BYTES + SESSION_BYTES * len(self.sessions) + draws, CACHED_BYTES // 2)
 
 
 class Rosters:
@@ -182,16 +185,16 @@ class Rosters:
             kept = None if afresh else self._rosters.get(study.id)
         if kept and _still_holds(kept, study):
             return kept
-        checked, known = monotonic(), kept.voices if kept else {}
-        voices, unreadable = self._voices(list(study.places), known)
+        checked, known = monotonic(), kept.sessions if kept else {}
+        sessions, unreadable = self._read_sessions(list(study.places), known)
         sources = [
             place.continues
             for id, place in study.places.items()
-            if place.continues and (not voices[id].has_ended if id in voices else place.awaited)
+            if place.continues and (not sessions[id].has_ended if id in sessions else place.awaited)
         ]
-        voices |= self._voices(sources, known)[0]
+        sessions |= self._read_sessions(sources, known)[0]
         decisions = kept.decisions if kept else LRUCache[object, Decision](CACHED_DECISIONS)
-        roster = Roster(study, voices, unreadable, checked, decisions)
+        roster = Roster(study, sessions, unreadable, checked, decisions)
         with self._lock:
             self._rosters[study.id] = roster
         return roster
@@ -207,7 +210,7 @@ class Rosters:
         with self._lock:
             if decision := roster.decisions.get(key):
                 return decision
-        people = [voice.person for voice in roster.panel.values() if voice.person]
+        people = [member.person for member in roster.panel.values() if member.person]
         dataset, terms = self._datasets.load(dataset_id), roster.study.terms(dataset_id)
         predictor = in_use(incumbent) if incumbent else None
         decision = decide(dataset, people, terms, predictor, len(roster.waiting))
@@ -226,23 +229,25 @@ class Rosters:
         decision = self.today(roster)
         return decision.advised if decision else None
 
-    def _voices(
-        self, ids: Sequence[str], known: Mapping[str, Voice]
-    ) -> tuple[dict[str, Voice], frozenset[str]]:
-        """Those of these sessions that exist, and the ids of any that cannot be read."""
+    def _read_sessions(
+        self, ids: Sequence[str], known: Mapping[str, MemberSession]
+    ) -> tuple[dict[str, MemberSession], frozenset[str]]:
+        """Read the sessions that are not `known` as they stand. Also return the unreadable ids."""
         lengths = {id: each.length for id, each in self._store.versions(SESSIONS, ids).items()}
-        voices = {
+        sessions = {
             id: known[id] for id in lengths if id in known and known[id].length == lengths[id]
         }
-        for batch in batches([id for id in lengths if id not in voices], LOGS_AT_ONCE):
+        for batch in batches([id for id in lengths if id not in sessions], LOGS_AT_ONCE):
             for snapshot in self._sessions.snapshots_of(batch):
                 options, state = snapshot.started.options, snapshot.latest.state
                 dataset = self._datasets.load(options.dataset_id or "")
                 person = person_of(options, state, dataset) if has_view(state) else None
                 exclusion = why_not_counted(options, state)
-                voices[snapshot.id] = Voice(snapshot, lengths[snapshot.id], exclusion, person)
-        missing = [id for id in lengths if id not in voices]
-        return voices, frozenset(self._store.versions(SESSIONS, missing) if missing else ())
+                sessions[snapshot.id] = MemberSession(
+                    snapshot, lengths[snapshot.id], exclusion, person
+                )
+        missing = [id for id in lengths if id not in sessions]
+        return sessions, frozenset(self._store.versions(SESSIONS, missing) if missing else ())
 
 
 def in_use(deployed: Deployed) -> str | Rule:

@@ -23,7 +23,7 @@ from hedgemeter.store.formats.codec import Unreadable
 from hedgemeter.store.formats.studies import CHANGES, OPENINGS, Change, Change2
 
 NO_SUCH_STUDY = "There is no such study. GET /v1/studies lists them."
-QUICKLY_DECIDED = 100
+MOST_FOR_INSTANT_EVENTS = 100
 """In a study with more members, webhook events are left for the background job to find."""
 
 logger = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ class Studies:
     ) -> StudyLog:
         """Append the change that `draft` gives. If another request got in first, draft again.
 
-        None means that the change was made before, so the last entry is only made durable.
+        `draft` returns None if the change is already there. The last entry is then made durable.
         """
         while True:
             study = self.get(id)
@@ -91,7 +91,7 @@ class Studies:
         """Queue a study's new events now, if that is quick. The background job finds any others."""
         try:
             study = self.get(id)
-            if study.setup.webhook.url and len(study.places) <= QUICKLY_DECIDED:
+            if study.setup.webhook.url and len(study.places) <= MOST_FOR_INSTANT_EVENTS:
                 self.outboxes.notice(id, self.get)
         except (NotFound, Unavailable):
             pass

@@ -30,7 +30,7 @@ JUST_OPENED = Version(length=1, touches=0)
 
 @dataclass
 class StudyLog:
-    """A study's log, folded."""
+    """The state of a study after every entry of its log has been applied."""
 
     id: str
     opened: Opened
@@ -42,7 +42,7 @@ class StudyLog:
     follow_ups: tuple[str, ...] = ()
     """Its descendants, including any that were deleted."""
     places: dict[str, Membership] = field(default_factory=dict)
-    """By the id of the session, including those that were deleted."""
+    """Every membership by its session's id, even if that session has been deleted."""
     left_out: frozenset[str] = frozenset()
     deleted: frozenset[str] = frozenset()
     adopted: Adoption | None = None
@@ -73,7 +73,7 @@ class StudyLog:
 
     @property
     def decisions(self) -> list[DecisionSummary]:
-        """Those that were adopted, oldest first."""
+        """The adopted decisions, oldest first."""
         return [change.adoption.summary for change in self.history.values() if change.adoption]
 
     @property

@@ -18,7 +18,7 @@ from hedgemeter.store.collections import STUDIES
 from hedgemeter.store.formats.codec import Unreadable
 
 REST_SECONDS = 300
-"""After this a study is looked at anyway, in case a writer died before it touched it."""
+"""An unchanged study is visited again after this, in case a writer died before touching it."""
 MOST_STUDIES = 100_000
 STUDIES_AT_ONCE, FAILING_AT_ONCE = 250, 150
 """How many receivers a worker waits for, and how many of them may have failed before."""

@@ -31,7 +31,7 @@ def estimate(options: Options, findings: Findings, classes: Sequence[str]) -> Co
 
 
 def _extend(bounds: Costs, estimate: Costs, outer: Callable[[float, float], float]) -> None:
-    """Move bounds out to the estimate, which is a mean, and so can lie beyond a percentile."""
+    """Widen the bounds to include the estimate. It is a mean, so it can lie beyond a percentile."""
     for name, miss in bounds.miss.items():
         bounds.miss[name] = outer(miss, estimate.miss.get(name, 1))
     by_size = {each.size: each for each in estimate.sizes}

@@ -18,7 +18,7 @@ from hedgemeter.services.views.sessions import estimated_costs
 OPTIONS = ("dataset_id", "study_id", "respondent", "mode", "builder", "goal", "seed", "utility")
 
 
-class Standings:
+class Participation:
     """Whether sessions count. Each study or group is read once, when it is first needed."""
 
     def __init__(self, service: Service) -> None:
@@ -45,7 +45,7 @@ class Standings:
         return {"person_id": person_id, "counted": not reason, "not_counted_because": reason}
 
 
-def session_row(service: Service, snapshot: Snapshot, standings: Standings) -> SessionRow:
+def session_row(service: Service, snapshot: Snapshot, participation: Participation) -> SessionRow:
     options, state = snapshot.started.options, snapshot.latest.state
     best = service.sessions.recommendation(snapshot)
     row = {name: getattr(options, name) for name in OPTIONS} | state.interval._asdict()
@@ -55,11 +55,13 @@ def session_row(service: Service, snapshot: Snapshot, standings: Standings) -> S
     costs = estimated_costs(service, snapshot)
     row |= {"costs": costs and as_schema(Costs, as_schema(CostParts, costs))}
     row |= {"created_at": snapshot.started.at, "updated_at": snapshot.latest.at}
-    return as_schema(SessionRow, row | {"session_id": snapshot.id} | standings.of(snapshot))
+    return as_schema(SessionRow, row | {"session_id": snapshot.id} | participation.of(snapshot))
 
 
-def answer_rows(service: Service, session: Session, standings: Standings) -> Iterator[AnswerRow]:
-    options, standing = session.started.options, standings.of(session.snapshot)
+def answer_rows(
+    service: Service, session: Session, participation: Participation
+) -> Iterator[AnswerRow]:
+    options, columns = session.started.options, participation.of(session.snapshot)
     for asked, event in session.steps:
         shown = question(service, asked, options.dataset_id, blind=False, groups=options.groups)
         rows = [
@@ -83,5 +85,5 @@ def answer_rows(service: Service, session: Session, standings: Standings) -> Ite
             dataset_id=options.dataset_id,
             study_id=options.study_id,
             status=session.state.status,
-            **standing,
+            **columns,
         )

@@ -19,13 +19,18 @@ def shown(
     decision: Decision | None,
     root_url: str | None = None,
 ) -> list[StudyMember]:
-    """These members. With `root_url`, each has their own link."""
-    voices = [roster.members[id] for id in ids]
-    # A roster does not follow answers midway, so those who are still answering are read again.
-    midway = service.sessions.snapshots_of([voice.id for voice in voices if not voice.has_ended])
+    """A row for each of these members. With `root_url`, it includes that person's own link."""
+    sessions = [roster.members[id] for id in ids]
+    # A roster may lack the latest answers of unfinished sessions, so those are read again.
+    midway = service.sessions.snapshots_of(
+        [member.id for member in sessions if not member.has_ended]
+    )
     latest = {each.id: each for each in midway if each.latest.state.status == "active"}
-    snapshots = [latest.get(voice.id, voice.snapshot) for voice in voices]
-    exclusions, people = list(map(roster.exclusion, voices)), [voice.person for voice in voices]
+    snapshots = [latest.get(member.id, member.snapshot) for member in sessions]
+    exclusions, people = (
+        list(map(roster.exclusion, sessions)),
+        [member.person for member in sessions],
+    )
     members = []
     for row, snapshot in zip(
         groups.members(decision, snapshots, exclusions, people), snapshots, strict=True

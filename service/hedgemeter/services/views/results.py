@@ -12,7 +12,7 @@ from hedgemeter.schemas.results import Rate, Result
 
 KINDS = ("miss", "alarm", "empty")
 FEW_OTHERS = 3
-"""So many classes that share a rate are named one by one."""
+"""If no more than this many classes share a rate, the sentence names each of them."""
 
 
 def result(log: Session, classes: Sequence[str]) -> Result | None:
@@ -109,7 +109,7 @@ def _lists(count: Decimal, size: int) -> str:
 
 
 def _rounded(rate: float, rounding: str) -> Decimal:
-    """To figures such as 0.4, 1.5, 7, 15 and 230."""
+    """Round to one or two significant digits, as in 0.4, 1.5, 7, 15 and 230."""
     exact = Decimal(f"{rate:.6g}")
     digits = 2 if 1 <= exact < 3 or exact >= 10 else 1
     step = Decimal(1).scaleb(exact.adjusted() - digits + 1)
@@ -153,7 +153,7 @@ def _limits(state: State, start: Interval, rates: list[Rate]) -> Iterator[str]:
 
 
 def _flexible_rates(findings: Findings, classes: Sequence[str]) -> list[Rate]:
-    """Misses, the gravest first, then false alarms, and then no answer."""
+    """The rates to state: misses, the gravest first, then false alarms, and then no answer."""
     rates: dict[tuple[str, str | None], Rate] = {}
     for found in findings.rates:
         name = None if found.label is None else classes[found.label]
@@ -176,7 +176,7 @@ def _flexible_rates(findings: Findings, classes: Sequence[str]) -> list[Rate]:
 
 
 def _paper_rates(state: State, start: Interval) -> Iterator[Rate]:
-    """An end of the interval that is still where it started is no finding."""
+    """The rate that the interval of θ implies. An end that no answer has moved gives no bound."""
     low, high = (
         None if theta in (*start, *EVERY_THETA) else _pairs_per_miss(theta)
         for theta in state.interval
@@ -186,5 +186,5 @@ def _paper_rates(state: State, start: Interval) -> Iterator[Rate]:
 
 
 def _pairs_per_miss(theta: float) -> float:
-    """A right pair falls short of one right answer by (3 − θ)/4, and a miss by 1."""
+    """How many right pairs are as bad as one miss. A pair costs (3 − θ)/4, and a miss costs 1."""
     return round(4 / (THETA_MAX - theta), 2)

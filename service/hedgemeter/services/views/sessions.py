@@ -44,7 +44,7 @@ def live_session(
 
 
 def _study_name(service: Service, study_id: str | None) -> str | None:
-    """A study that is damaged or half deleted must not stop its members from answering."""
+    """The study's name. None if the study is damaged or half deleted, so members can go on."""
     with suppress(NotFound, Unreadable):
         return service.studies.get(study_id).setup.name if study_id else None
     return None
@@ -101,7 +101,7 @@ def respondent_url(snapshot: Snapshot, root_url: str) -> str:
 def answers(
     service: Service, log: session.Session, blind: bool, language: str = ENGLISH
 ) -> Iterator[Answer]:
-    """The answers that stand, made one at a time: each has its whole question."""
+    """The answers that stand. They are made one at a time, since each holds its whole question."""
 
     options = log.started.options
 

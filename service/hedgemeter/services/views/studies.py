@@ -1,4 +1,4 @@
-"""Studies and their members, each caller with as much as they may see."""
+"""Studies and their members. Each caller is shown only what their key or link allows."""
 
 from collections.abc import Iterable
 from hashlib import blake2b
@@ -28,7 +28,7 @@ from hedgemeter.services.views.questions import question
 from hedgemeter.store.formats.studies import Event
 
 FIRST_MEMBERS = 20
-"""How many members a study shows unasked."""
+"""How many members a study's reply includes. The others are listed by a call of their own."""
 
 
 class Viewer(NamedTuple):
@@ -122,16 +122,16 @@ def member_page(
 ) -> wire.MemberPage:
     """A page of a study's members in the order in which they joined, or of `only` some."""
     roster = service.studies.roster(id)
-    voices = list(roster.members.values())
+    sessions = list(roster.members.values())
     if only == "losing":
         decision = service.studies.rosters.today(roster)
-        voices = [roster.members[id] for id in losers(roster, decision)] if decision else []
+        sessions = [roster.members[id] for id in losers(roster, decision)] if decision else []
     elif only:
-        voices = [
-            each for each in voices if bool(roster.exclusion(each)) == (only == "not_counted")
+        sessions = [
+            each for each in sessions if bool(roster.exclusion(each)) == (only == "not_counted")
         ]
     part = plain_name(name)
-    ids = (each.id for each in voices if each.id > after and part in plain_name(each.name))
+    ids = (each.id for each in sessions if each.id > after and part in plain_name(each.name))
     return _member_page(service, roster, ids, limit, viewer)
 
 
@@ -151,7 +151,7 @@ def deliveries(service: Service, study: StudyLog) -> wire.Deliveries:
 def webhook_event(
     service: Service, study: StudyLog, sequence: int, event: Event
 ) -> wire.WebhookEvent:
-    """An event as it is posted. The name is looked up each time, so none is a deleted person's."""
+    """An event as it is posted. The name is looked up now, so a deleted person's is never sent."""
     options = service.sessions.options(event.session_id) if event.session_id else None
     data = wire.EventData(
         study_id=study.id,

@@ -1,7 +1,7 @@
 """A data set's record: its profile, its tables, then an entry for each example.
 
-So a list reads only profiles, and a worker that has never seen a data set fetches one bounded
-entry and the few examples that a question shows. Format 1 has a pool in place of the tables.
+Listing data sets thus reads only profiles. To show a question, a worker fetches the tables, whose
+size is bounded, and a few examples. Format 1 has a pool in place of the tables.
 """
 
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ class PackedCounts(Struct):
 
 
 class PackedLabels(Struct):
-    """Format 2 has the other fields of `PackedOutcomes` too, which repeat what the examples say."""
+    """The examples' true classes. Format 2 also stored `sizes` and `held`, which are ignored."""
 
     labels: bytes
 
@@ -57,7 +57,7 @@ class Tables(Struct):
     patterns: PackedOutcomes
     weights: bytes
     rows: WeightedRows | None = None
-    """From format 3, as is what follows. A file with probabilities has `sample` in its place."""
+    """Format 3 added this and the next two. With probabilities, `sample` is stored in its place."""
     sample: Sample | None = None
     counted: Named | None = None
 

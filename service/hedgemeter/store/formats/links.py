@@ -8,11 +8,11 @@ from hedgemeter.store.formats.codec import Codec
 
 @dataclass(frozen=True, slots=True)
 class ToolProject:
-    """A session's place in an annotation tool."""
+    """The project in an annotation tool in which a session is answered."""
 
     id: str
     created: str
-    """Tells it from a project that gets the same id on another or a reinstalled server."""
+    """When it was made. Another server, or a reinstalled one, may give a project the same id."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,7 +35,7 @@ class Opened(Struct, frozen=True):
     follows: str | None = None
     incumbent: Deployed | None = None
     webhook_secret: str = ""
-    """Only format 2 has it here."""
+    """Only format 2 stores the secret here. Format 3 has it in `Webhook`."""
 
 
 class InvitationLink(Struct, frozen=True):
@@ -43,7 +43,7 @@ class InvitationLink(Struct, frozen=True):
     limit: int
     open: bool = True
     number: int = 1
-    """How many links the study has had."""
+    """This link's number among the study's invitation links, from 1."""
 
 
 class Webhook(Struct, frozen=True):
@@ -52,11 +52,11 @@ class Webhook(Struct, frozen=True):
     since: datetime
     """When an address was last set where there was none. Nothing earlier is posted."""
     model: str | None = None
-    """The study's model at that time."""
+    """The model that the study advised at the time `since`."""
     number: int = 0
     """How often an address has been set."""
     old_secret: tuple[str, datetime] | None = None
-    """The secret that was rotated out, and until when it signs too."""
+    """The previous secret, and the time until which events are signed with it too."""
 
 
 class Setup(Struct, frozen=True):
@@ -137,13 +137,13 @@ class News(Struct, frozen=True):
     """The webhook's `since` when the events were noticed. If that changes, they are dropped."""
     events: tuple[Event, ...]
     seen: dict[str, tuple[int, bool]]
-    """For each session that had moved on: the length of its log, and whether it had ended."""
+    """For each session with new events: the length of its log, and whether it had ended."""
     model: str | None
     basis: str = ""
 
 
 class Progress(Struct, frozen=True):
-    """An entry of a study's outbox: how far its events have got."""
+    """An entry of a study's outbox: how many events are delivered, and when to try the next."""
 
     at: datetime
     not_before: datetime
@@ -153,7 +153,7 @@ class Progress(Struct, frozen=True):
     failures: int = 0
     last_error: str | None = None
     setup_position: int = 0
-    """The position in the study's log of the setup that the last attempt went by."""
+    """The position in the study's log of the settings that the last attempt used."""
     gone: int | None = None
     """The webhook's `number`, if its receiver replied 410."""
 

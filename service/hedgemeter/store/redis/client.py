@@ -1,4 +1,4 @@
-"""Running commands: what is tried again, and how a failure is told."""
+"""Run commands on Redis, retry those that lost a connection, and explain any failure."""
 
 import ssl
 from collections.abc import Sequence

@@ -75,7 +75,7 @@ class Cluster:
             else:
                 self._cluster = RedisCluster(
                     startup_nodes=[ClusterNode(*address) for address in self._url.addresses],
-                    # The URL's names stay good when every node comes back at a new address.
+                    # Keep using the URL's host names: every node may restart at a new address.
                     dynamic_startup_nodes=False,
                     **self._url.discovery_arguments(),
                 )

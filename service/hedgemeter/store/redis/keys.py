@@ -26,7 +26,7 @@ class Shard:
         return b"%b:record:%b:%b" % (self.prefix, collection.encode(), encode_name(id))
 
     def index(self, collection: str) -> bytes:
-        """A sorted set, in which each id follows its scope, and also `EVERY_PARENT`."""
+        """A sorted set. Each id is in it twice: after its scope, and after `EVERY_PARENT`."""
         return b"%b:index:%b" % (self.prefix, collection.encode())
 
     def touches(self, collection: str, id: str) -> bytes:
@@ -38,7 +38,7 @@ class Shard:
         return b"%b:draft:%b" % (self.prefix, secrets.token_hex(16).encode())
 
     def pulse(self) -> bytes:
-        """A key that is written when there must be a write and no record needs one."""
+        """A dummy key. A readiness check writes it, and so does a deletion that finds nothing."""
         return b"%b:pulse" % self.prefix
 
 

@@ -114,7 +114,7 @@ class Master:
         if state.responsive_replicas < quorum.needed:
             raise Unavailable(TOO_FEW_REPLICAS)
         pipeline.wait(quorum.awaited, self._wait_milliseconds)
-        # Chosen here to learn which server takes the write. The pipeline gives it back.
+        # Take the connection here, to learn which server gets the write. The pipeline releases it.
         pipeline.connection = connection = self._pool.get_connection()
         written_to = (connection.host, connection.port)
         *replies, confirmed = pipeline.execute()
@@ -141,7 +141,7 @@ class Master:
             raise Unavailable(NO_APPEND_ONLY_FILE)
 
     def _require_wait(self) -> None:
-        """Try WAIT by itself. Refused after a write, it would fail one that is already stored."""
+        """Try WAIT alone first. If it were refused after a write, a stored write would fail."""
         try:
             self._server.wait(0, 1)
         except redis.ResponseError as error:

@@ -17,7 +17,7 @@ from hedgemeter.store.redis.url import Address, RedisUrl
 # The master as one Sentinel sees it.
 Opinion = dict[str, Any]
 
-# How long writes do without the opinion of a Sentinel that kept one waiting.
+# After a Sentinel has timed out, it is not asked again for this long.
 SILENCE_SECONDS = 10.0
 
 NO_OPINION = (

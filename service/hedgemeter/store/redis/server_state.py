@@ -24,7 +24,7 @@ class ServerState(NamedTuple):
     def read(cls, server: redis.Redis, in_cluster: bool) -> Self:
         info = server.info("memory", "persistence", "replication")
         if info.get("loading"):
-            # It says meanwhile that it has no append-only file.
+            # While it is loading, a server wrongly reports that it has no append-only file.
             raise redis.BusyLoadingError
         # Not `connected_slaves`, which also counts a backup that is being downloaded.
         parts = [part for part in info.values() if isinstance(part, dict)]
@@ -41,6 +41,6 @@ class ServerState(NamedTuple):
 
 
 def _is_followed(nodes: Any) -> bool:
-    """Whether the Cluster has a replica of this node on its books, reachable or not."""
+    """Whether the Cluster lists a replica of this node, even one that cannot be reached."""
     followed = {node["master_id"] for node in nodes.values()}
     return any("myself" in node["flags"] and node["node_id"] in followed for node in nodes.values())

@@ -16,7 +16,7 @@ from hedgemeter.store.redis.url import RedisUrl
 # A large record goes up in batches, so that it never holds up other people's answers.
 BATCH_BYTES = 1 << 20
 BATCH_ENTRIES = 1000
-# How long a draft outlives its last batch when its writer has died.
+# A draft expires this long after its last batch, in case its writer has died.
 DRAFT_SECONDS = 60
 
 
@@ -148,7 +148,7 @@ def _read_record(collection: str, id: str, positions: Sequence[int] | None) -> C
 
 
 def _in_order(record: dict[bytes, bytes]) -> list[bytes] | None:
-    # A damaged record is for its reader to refuse, or it would fail all that are read with it.
+    # A missing entry is read as empty. Raising here would fail the other records of the batch.
     return [record.get(b"%d" % position, b"") for position in range(len(record) - 1)] or None
 
 

@@ -120,7 +120,7 @@ class RedisUrl:
         return arguments
 
     def discovery_arguments(self) -> dict[str, Any]:
-        """The arguments of its clients that find the masters, and move on if one is slow."""
+        """The arguments of the connections that look for masters. They give up sooner."""
         return self.connection_arguments() | {
             "ssl": self.tls,
             "socket_timeout": self.options.socket_connect_timeout,

@@ -2231,7 +2231,8 @@ paths:
         `kind` and `label` stands, so the call is safe to repeat. It gets 409 while
         a question is open,
 
-        and with the paper''s utility.'
+        and with the paper''s utility. A figure that the costs cannot follow gets
+        422.'
       tags:
       - questions
       operationId: correct_rate
@@ -4679,7 +4680,7 @@ components:
             $ref: '#/components/schemas/Notice'
           default: []
         plain_warnings:
-          description: Their messages, without parameters.
+          description: Those for default sessions, without parameters.
           type: array
           items:
             type: string
@@ -6276,8 +6277,7 @@ components:
       - rates
     Rate:
       title: Rate
-      description: How many right lists, each in place of one right answer, are as
-        bad as one drawback.
+      description: How many right lists, or ordinary misses, are as bad as one drawback.
       type: object
       properties:
         label:
@@ -6288,8 +6288,8 @@ components:
           - type: string
           - type: 'null'
         size:
-          description: The lists' size. It is 2, unless the session ended in stored
-            format 2.
+          description: 'The lists'' size: 2, or 1 for a relative kind. Stored format
+            2 has others.'
           examples:
           - 2
           type: integer
@@ -6316,11 +6316,15 @@ components:
           - type: 'null'
         kind:
           description: A single wrong answer, a class that is offered without cause,
-            or no answer.
+            or no answer. They are counted in right lists, and the relative kinds,
+            for `max_set_size` 1, in ordinary misses.
           enum:
           - alarm
           - empty
           - miss
+          - relative_alarm
+          - relative_empty
+          - relative_miss
           default: miss
         amount:
           description: The words of its sentence to stress.
@@ -7254,7 +7258,8 @@ components:
       type: object
       properties:
         estimate:
-          description: In right lists of 2. Null takes the correction back.
+          description: In right lists of 2, or ordinary misses for a relative kind.
+            Null takes it back.
           examples:
           - 15
           anyOf:
@@ -7264,11 +7269,15 @@ components:
           - type: 'null'
         kind:
           description: A single wrong answer, a class that is offered without cause,
-            or no answer.
+            or no answer. They are counted in right lists, and the relative kinds,
+            for `max_set_size` 1, in ordinary misses.
           enum:
           - alarm
           - empty
           - miss
+          - relative_alarm
+          - relative_empty
+          - relative_miss
           default: miss
         label:
           description: Any class, or null as in a rate.

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 from threadpoolctl import threadpool_limits
 
-from benchmarks.effort import flexible_studies, paper_studies, plot, predictions
+from benchmarks.effort import flexible_studies, paper_studies, plot, predictions, typed_studies
 from benchmarks.effort.simulation import Material
 from benchmarks.tables import publish
 
@@ -37,7 +37,10 @@ def paper(_, sessions):
 STUDIES = {
     "choosing": flexible_studies.choosing,
     "one-in-many": flexible_studies.one_in_many,
-    "measuring": lambda paths, sessions: flexible_studies.measuring(paths, 2 * sessions),
+    "typed": lambda paths, sessions: typed_studies.excesses(paths, sessions // 3),
+    "floors": lambda paths, sessions: typed_studies.floors(paths, 4 * sessions),
+    "thresholds": typed_studies.thresholds,
+    "measuring": lambda paths, sessions: flexible_studies.measuring(paths, 4 * sessions),
     "clicking": flexible_studies.clicking,
     "paper": paper,
 }

@@ -17,6 +17,7 @@ PARTS = {
     "busy-core": overload.beside_a_busy_process,
     "memory": overload.memory,
     "formats": uploads.formats,
+    "last-release": uploads.against_the_last_release,
     "shapes": uploads.shapes,
     "studies": studies.sizes,
     "crowds": endpoints.crowds,

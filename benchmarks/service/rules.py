@@ -4,40 +4,27 @@ import time
 
 import numpy as np
 from mapie.classification import SplitConformalClassifier
-from sklearn.base import BaseEstimator, ClassifierMixin
 
+from benchmarks.rivals import GivenProbabilities
 from benchmarks.service.figures import milliseconds, ratio
 from benchmarks.tables import table
 from hedgemeter import fit_rule
 
 SHAPES = (1_000_000, 10), (100_000, 300)
-FITTING_ROWS, REPEATS = 5000, 3
+FITTING_ROWS, REPEATS = 5000, 5
 SIZES = [{"size": 0, "handling": 0.5, "harm": 0}, {"size": 2, "handling": 0.1, "harm": 0.8}]
 
 
-class GivenProbabilities(ClassifierMixin, BaseEstimator):
-    """A classifier whose features are its probabilities, so that MAPIE pays for no model."""
-
-    def fit(self, probabilities, labels):
-        self.classes_ = np.arange(probabilities.shape[1])
-        return self
-
-    def predict_proba(self, probabilities):
-        return probabilities
-
-    def predict(self, probabilities):
-        return probabilities.argmax(axis=1)
-
-
 def _costs(classes):
-    """Costs of two kinds. With the second, a set is not simply the likeliest few classes."""
+    """Costs of three kinds. With the later two, a set is not simply the likeliest few classes."""
     by_class = {
         "miss": {0: 20, 1: 5},
         "sizes": [*SIZES, {"size": classes, "handling": classes / 10}],
     }
     groups = {f"group {first}": range(first, first + 5) for first in range(0, classes, 5)}
-    named = {"alarm": {0: 0.3}, "groups": groups, "within_group": 0.3, "further_group": 0.1}
-    return {"By class and size": by_class, "Also groups and an alarm": by_class | named}
+    alarmed = by_class | {"alarm": {0: 0.3}}
+    grouped = alarmed | {"groups": groups, "within_group": 0.3, "further_group": 0.1}
+    return {"By class and size": by_class, "Also an alarm": alarmed, "Also groups": grouped}
 
 
 def against_aps():

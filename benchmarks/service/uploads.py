@@ -1,10 +1,14 @@
-"""Uploads, against a plain `json.loads` loop over the same rows."""
+"""Uploads, against a plain `json.loads` loop over the same rows, and against release 0.2.0."""
 
 import json
+import shutil
+import subprocess
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 
@@ -15,6 +19,8 @@ from benchmarks.tables import table
 
 SMALL, LARGE = Shape(2000), Shape(100_000)
 REPEATS = 4
+COMMON_FORMATS = "NDJSON", "CSV", "Parquet"
+RELEASE_COMMIT = "22edaef"
 
 
 def formats():
@@ -53,11 +59,54 @@ def shapes():
         for change, (few, many) in changes.items():
             larger, smaller = (shape.file()[0].stat().st_size for shape in (many, few))
             row = {"Change": change, "Bytes of NDJSON": f"{larger / smaller:.1f}×"}
-            for format in ("NDJSON", "CSV", "Parquet"):
+            for format in COMMON_FORMATS:
                 turns = [[_upload(client, each, format) for each in (many, few)] for _ in range(3)]
                 row[format] = ratio(*zip(*turns, strict=True))
             rows.append(row)
     return table(rows)
+
+
+def against_the_last_release():
+    """That release kept neither the classes that sets name nor a calibration."""
+    uploads = {
+        "2,000 rows of sets": SMALL,
+        "100,000 rows of sets": LARGE,
+        "2,000 rows, with probabilities": replace(SMALL, probabilities=True),
+        "100,000 rows, with probabilities": replace(LARGE, probabilities=True),
+        "10,000 rows, with probabilities of 77 classes": Shape(10_000, 77, probabilities=True),
+    }
+    with deployment("Redis") as new, deployment("Redis") as old, _last_release() as under:
+        clients = new.add_replica(), old.add_replica(under=under)
+        assert "/v1/predictions" not in clients[1].call("GET", "/openapi.json")["paths"]
+
+        def cell(shape, format):
+            _, *turns = (
+                [_upload(client, shape, format) for client in clients] for _ in range(REPEATS + 1)
+            )
+            return ratio(*zip(*turns, strict=True))
+
+        return table(
+            [
+                {"Upload": name} | {format: cell(shape, format) for format in COMMON_FORMATS}
+                for name, shape in uploads.items()
+            ]
+        )
+
+
+@contextmanager
+def _last_release():
+    """A command under which `hedgemeter` is that release, taken from this clone's history."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = [
+            "git",
+            "archive",
+            "--format=zip",
+            f"--output={folder}/source.zip",
+            RELEASE_COMMIT,
+        ]
+        subprocess.run(archive, cwd=Path(__file__).parents[2], check=True)
+        shutil.unpack_archive(f"{folder}/source.zip", folder)
+        yield "env", f"PYTHONPATH={folder}/service"
 
 
 def _upload(client, shape, format):

@@ -167,7 +167,8 @@ def study_html(
             ("Method and level", "Why"), sorted(left_out.items()), numeric=False
         )
         parts.append(FOLDED.format(f"{len(left_out)} left out", reasons))
-    if warnings := [each for each in dataset.warnings if each.bears_on(status.options.utility)]:
+    utility = status.options.utility or None
+    if warnings := [each for each in dataset.warnings if each.bears_on(utility)]:
         notices = Markup().join(PARAGRAPH.format(each.message) for each in warnings)
         parts.append(FOLDED.format(counted(len(warnings), "warning"), notices))
     return _framed([*parts, Markup("<p><small>Id: <code>{}</code></small></p>").format(status.id)])

@@ -339,7 +339,9 @@ def _errors_after_adding(probabilities: Floats, confusions: Floats, table: Float
 def _first_least(values: Floats) -> Ints:
     """`argmin` along the first axis, where numpy's own is slow."""
     countdown = np.arange(len(values), 0, -1, dtype=np.min_scalar_type(len(values)))[:, None]
-    return len(values) - ((values == values.min(axis=0)) * countdown).max(axis=0).astype(np.intp)
+    return np.asarray(
+        len(values) - ((values == values.min(axis=0)) * countdown).max(axis=0).astype(np.intp)
+    )
 
 
 def _row_starts(values: Floats) -> Ints:

@@ -39,10 +39,10 @@ def next_batch(now: Inference, random: Random) -> Batch | None:
     if best is None:
         return None
     sides, forecast = best
-    seen = {example for batch, _ in now.answers for example in batch.examples}
+    seen = [example for batch, _ in now.answers for example in batch.examples]
     examples: list[int] = []
     for outcome, count in sides:
-        found = now.outcomes.cases(outcome, count + len(examples), seen, random)
+        found = now.outcomes.cases(outcome, count + len(examples), seen, now.generator)
         examples += [each for each in found if each not in examples][:count]
     trade, (a, b, close) = _trade(sides), forecast.astype(float).round(4).tolist()
     batch = Batch(Gap.of_trade(trade), None, tuple(examples), None, trade, (a, b, close))

@@ -20,8 +20,8 @@ from hedgemeter.elicitation.paper.beliefs import CREDIBILITY, intersect
 from hedgemeter.elicitation.paper.utility import ROUNDING, THETA_MAX, THETA_MIN, Interval
 from hedgemeter.elicitation.questions import Answer, evidence_of
 
-CREDIBILITIES = (0.995, 0.99, 0.98, 0.965, CREDIBILITY)
-"""[β, γ] holds the most of these shares that it can within the tolerance, or else the last."""
+CREDIBILITIES = (0.995, 0.99, 0.98, 0.965)
+"""[β, γ] holds the largest of these shares of the draws that fits the tolerance, if any does."""
 NEARLY_FREE = 2.95
 
 
@@ -59,9 +59,10 @@ class Inference:
         self.intersection = intersect(options.interval, answers)
         self.interval = options.interval
         if evidence or options.costs:
-            spans = [
-                _shortest_interval(self.thetas, each, options.interval) for each in CREDIBILITIES
-            ]
+            # After a contradiction the interval rests on the model of noise, which is only a guess.
+            least = CREDIBILITY if self.intersection else tuning.wary_credibility
+            shares = [*(share for share in CREDIBILITIES if share > least), least]
+            spans = [_shortest_interval(self.thetas, share, options.interval) for share in shares]
             interval = next((each for each in spans if each.width <= options.tolerance), spans[-1])
             self.interval = _holding(interval, self.intersection)
         is_wide = self.interval.width > options.tolerance + ROUNDING

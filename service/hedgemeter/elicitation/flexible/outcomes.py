@@ -7,7 +7,6 @@ has one thing to price a side, and no sum to do.
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from random import Random
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -144,13 +143,13 @@ class Repertoire:
         return np.asarray((hosts * self._cases) @ hosts.T, dtype=np.intp)
 
     def cases(
-        self, outcome: Outcome, count: int, seen: Collection[int], random: Random
+        self, outcome: Outcome, count: int, seen: Sequence[int], random: np.random.Generator
     ) -> list[int]:
         """The numbers of so many examples: of the outcome's own class first, then unseen first."""
-        examples = np.flatnonzero(self._hosts(outcome)[self._example_labels]).tolist()
-        random.shuffle(examples)
         labels = self._example_labels
-        return sorted(examples, key=lambda n: (labels[n] != outcome.label, n in seen))[:count]
+        examples = random.permutation(np.flatnonzero(self._hosts(outcome)[labels]))
+        order = np.lexsort((np.isin(examples, seen), labels[examples] != outcome.label))
+        return list(examples[order[:count]].tolist())
 
     def _hosts(self, outcome: Outcome) -> Bools:
         """(K,) The true classes on which the outcome costs the same."""

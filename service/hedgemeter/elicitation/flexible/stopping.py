@@ -30,8 +30,7 @@ class Risk:
     ) -> None:
         """`excess` has equally likely values. No answer can remove the excess `besides`."""
         excess = np.minimum(excess, max(tuning.worst_excess, 2 * max_excess))
-        self.stated = float(excess.clip(max=np.quantile(excess, tuning.stated_quantile)).mean())
-        self.stated += besides
+        self.stated = tuning.stated_share * float(excess.mean()) + besides
         self.confidence = float((excess + besides <= max_excess + 1e-6).mean())
         self.settled = self.confidence >= tuning.settled_chance and self.stated <= 0.6 * max_excess
         self._reducible, self._target = float(excess.mean()), target * max_excess

@@ -125,14 +125,16 @@ class Tuning:
 
     # Stopping.
     rule_target: float = 0.2
-    model_target: float = 0.17
+    model_target: float = 0.19
     """The expected excess at which to stop, as a share of `max_excess`."""
     patience: float = 12
     """After so many answers the target has doubled, and it then grows fast."""
     worst_excess: float = 0.3
     """Greater excesses count as this. They come from a few draws, and would prolong a session."""
-    stated_quantile: float = 0.93
-    """In the stated excess, no draw counts for more than this quantile of them."""
+    stated_share: float = 0.75
+    """The prior is wider than any one population, so true excesses are this share of its own."""
+    wary_credibility: float = 0.98
+    """The least share of the draws of θ in [β, γ], once the answers contradict one another."""
     settled_chance: float = 0.9
     trust_factor: float = 7
     """How many times better than a clicker's habit the forecasts must have done."""

@@ -40,7 +40,7 @@ STUDIES = {
     "typed": lambda paths, sessions: typed_studies.excesses(paths, sessions // 3),
     "floors": lambda paths, sessions: typed_studies.floors(paths, 4 * sessions),
     "thresholds": typed_studies.thresholds,
-    "measuring": lambda paths, sessions: flexible_studies.measuring(paths, 4 * sessions),
+    "measuring": lambda paths, sessions: flexible_studies.measuring(paths, 3 * sessions),
     "clicking": flexible_studies.clicking,
     "paper": paper,
 }

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import partial
+from itertools import compress
 from random import Random
 from statistics import fmean
 
@@ -198,6 +199,7 @@ def measuring(paths, sessions):
             "Holds θ": mean(holds),
             "Questions": mean(asked, ".1f"),
             "Converged": mean(converged),
+            "Holds θ, if converged": mean(compress(holds, converged)),
         }
 
     return {"measuring": table([row(*each) for each in ERRING.items()])}

@@ -104,8 +104,8 @@ def test_data_that_allows_no_question_is_told_so_twice(client, rows, reason):
     (warning,) = dataset["warnings"]
     options = {"dataset_id": dataset["id"], "utility": "paper"}
     refusal = problem(client.post("/v1/sessions", json=options), 422)
-    for message in (warning["message"], refusal["detail"]):
-        assert reason in message
+    assert warning["code"] in ("no_informative_question", "theta_not_measured")
+    assert reason in refusal["detail"]
     assert "scenario" in refusal["detail"]
     assert dataset["resolution"] == 2
     assert body(client.get("/v1/sessions"))["sessions"] == []

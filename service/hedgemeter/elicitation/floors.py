@@ -19,7 +19,7 @@ from hedgemeter.elicitation.rule import Rewards, Rule
 from hedgemeter.errors import InvalidInput
 
 LEAST_SLOPE, MOST_SLOPE = 1e-9, 1e5
-"""In units of the dearest set's cost. A class that needs a greater slope is always listed."""
+"""Slopes are in units of the dearest set's cost. A class that needs more is always listed."""
 BISECTIONS = 16
 MARGIN = 1.001
 """A slope is multiplied by this, so that rounding cannot uncover the row that set it."""

@@ -5,9 +5,9 @@ KB, MB = 2**10, 2**20
 MAX_BYTES = 1024 * MB
 MAX_UNPACKED_BYTES = 2048 * MB
 MAX_DOCUMENT_BYTES = 256 * MB
-"""Of JSON and of an archive of arrays, which are held in memory. The others are streamed."""
+"""The limit for JSON and .npz files, which are held in memory. Other formats are streamed."""
 MAX_EMPTY_CELLS = 5_000_000
-"""Between the corners of a small workbook's sheet."""
+"""The most empty cells within the used range of a small workbook's sheet."""
 MAX_ROW_BYTES = 4 * MB
 MAX_DISPLAY_BYTES = 256 * KB
 
@@ -17,17 +17,17 @@ MAX_CLASSES = 1_000
 MAX_MODELS = 32
 MAX_NESTING = 16
 MAX_NAME_LENGTH = 256
-"""Of a class, an id, a model or a column, in characters."""
+"""The most characters in the name of a class, a model or a column, or in an id."""
 
 # How much is in memory at a time. These bound no upload.
 BATCH_BYTES = 4 * MB
 LATER_BATCH_BYTES = 96 * KB
-"""Of each batch but the first, which shows the layout. Cells in the cache are checked faster."""
+"""The first batch is large, to show the layout. Later ones fit in the processor's cache."""
 BATCH_CELLS, BATCH_ROWS, FEWEST_BATCH_ROWS = 2_000_000, 50_000, 400
 
 
 def later_batch_bytes(row_bytes: int) -> int:
-    """More for wide rows: each column of a batch has a fixed cost, which few would not repay."""
+    """Wide rows get larger batches, since each column of a batch has a fixed cost."""
     return min(max(LATER_BATCH_BYTES, FEWEST_BATCH_ROWS * row_bytes), BATCH_BYTES)
 
 

@@ -79,7 +79,7 @@ class Reading:
             raise InvalidInput("The list of classes differs from the file's own.", "classes")
         layout.leave_out(first.unread, "Raw bytes cannot be shown. Link to an image instead.")
         plan(layout, first, self._tables if has_more else None)
-        # What these find is the cause of whatever else seems wrong.
+        # These checks come first, since their faults would cause the others.
         self._repeats = Repeats(layout, first)
         check_agreement(layout)
         if layout.doubts:

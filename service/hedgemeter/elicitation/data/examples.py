@@ -22,7 +22,7 @@ from hedgemeter.errors import TooLarge
 
 CLASS_QUOTA = 20
 FEWEST_BY_CLASS, MOST_BY_CLASS = 200, 3000
-"""Examples of all classes together. So with few classes each gets more than the quota."""
+"""Bounds on the examples of all classes together. With few classes, each gets over its quota."""
 SMALLEST_PAIR_QUOTA = 5
 MAX_DISPLAY_BYTES = 128 * 2**20
 NOT_SHOWN = -1

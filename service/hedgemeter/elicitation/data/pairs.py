@@ -37,7 +37,7 @@ class PairSampler:
 
     @property
     def priorities(self) -> Ints:
-        """Of the rows to keep, with repeats."""
+        """The priorities of the rows to keep. One may occur several times."""
         return np.asarray(self._keys & LAST_PRIORITY)
 
     def add(self, outputs: Outputs, priorities: Ints) -> None:

@@ -12,7 +12,7 @@ from hedgemeter.errors import InvalidInput
 TOLERANCE = 0.02
 """How far from 1 any row may sum."""
 ROUNDED_TOLERANCE = 0.2
-"""How far a row may, if rounding its many values to a few decimals can explain it."""
+"""How far from 1 a row may sum if rounding its many values to a few decimals explains it."""
 FLOAT_ERROR = 1e-6
 HIGHEST = 1.001
 """A single value may pass 1 by the error of a model that works in low precision."""

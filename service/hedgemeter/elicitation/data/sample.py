@@ -39,7 +39,7 @@ class WeightedRows:
     weights: Floats
     """(n,) How many rows of the file each stands for."""
     sets: tuple[Sets, ...]
-    """Of each uploaded model."""
+    """Each uploaded model's sets."""
 
     def select(self, rows: Ints) -> Self:
         sets = tuple(each.select(rows) for each in self.sets)
@@ -70,7 +70,7 @@ class Sample(WeightedRows):
     """Fitted on every fold. It is the one that a rule uses."""
     without_fold: tuple[Calibration, ...]
     class_counts: Floats
-    """(K,) Of the whole test set."""
+    """(K,) How many rows of the whole test set each class has."""
 
     @cached_property
     def probabilities(self) -> Floats:
@@ -159,7 +159,7 @@ class RowSampler:
         self._reservoir = Reservoir()
         self._parts: list[_Arrivals] = []
         self._counts: Ints = np.zeros(0, dtype=np.int64)
-        """Of the rows in each stratum."""
+        """How many rows each stratum has had."""
         self._members = 0
         self._wanted = UNSTORED_ROWS
 

@@ -21,7 +21,7 @@ class Totals:
         self._rows = 0
         self._counts = np.zeros((4, len(self._names)), dtype=np.int64)
         self._sums = np.zeros(2 * len(self._names))
-        """Of each row's utility lines: M intercepts, then M slopes."""
+        """The sums of the rows' utility lines: M intercepts, then M slopes."""
         self._products = np.zeros((len(self._sums), len(self._sums)))
 
     def add(self, rows: Outcomes) -> None:

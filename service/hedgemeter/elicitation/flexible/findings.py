@@ -36,7 +36,7 @@ DENSITY_BINS = 40
 NOTABLE_CLASSES, NOTABLE_SIZES = 4, 3
 """How many a state lists while the session goes on."""
 SLIGHT_ALARM = 0.05
-"""As a share of a pair's handling. A lesser estimate is the trace of a few unlikely draws."""
+"""An alarm under this share of a pair's handling comes from a few draws, and is dropped."""
 
 
 def estimated_costs(options: Options, state: State, classes: Sequence[str]) -> Costs:
@@ -142,7 +142,7 @@ def _findings(now: Inference, ended: bool) -> Findings:
     )
     if not ended:
         return findings
-    # Evenly along the excess, so that so few draws still agree with all on how good the choice is.
+    # The kept draws are spread evenly by their excess, so that they judge the choice as all do.
     order = np.lexsort((now.thetas, now.loss.excess))
     kept = order[(np.arange(KEPT_DRAWS) * 2 + 1) * len(order) // (2 * KEPT_DRAWS)]
     pair = now.outcomes.mean_pair(draws, USUAL_PAIRS)

@@ -27,7 +27,7 @@ from hedgemeter.elicitation.paper.utility import THETA_MAX, THETA_MIN
 from hedgemeter.schemas.costs import CostParts
 
 FEW_CLASSES = 12
-"""Up to so many, misses are divided by their median. Among more, that is near 1 anyway."""
+"""With up to this many classes, misses are divided by their median. With more, it is near 1."""
 MAX_STATED_SIZES = 8
 PASSED_OVER = np.array([0.7, 0.25, 0.05])
 """The chances of no tick, one and several, from a person who gives the opening little thought."""

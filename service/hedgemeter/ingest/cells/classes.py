@@ -44,7 +44,7 @@ def name_if_class(cell: object) -> str | None:
 
 @lru_cache(maxsize=MOST_SPELLINGS)
 def loosely(name: str) -> str:
-    """What stray spellings of a name share. Handwriting has both `a` and `A`, so those differ."""
+    """A form that all spellings of a name share. Single letters keep their case: `a` is not `A`."""
     if is_number(name := unicodedata.normalize("NFKC", name)):
         return str(float(name)) if "." in name else name
     return name if len(name) == 1 else IDLE_MARKS.sub("", name.casefold()) or name
@@ -69,7 +69,7 @@ class ClassIndex:
         self.source = ""
         """The parameter or column that has listed every class, if any."""
         self.assumed = ""
-        """The column whose values are taken to be for the classes from 0 up."""
+        """A column without class names, whose values are taken to be for the classes 0, 1, 2…"""
         self.look_like_lists = False
         """Whether some class has a name such as `[0, 5]`."""
         if declared is not None:

@@ -38,7 +38,7 @@ SEPARATORS = [
     JOINT,
 ]
 SURE_SEPARATORS = 2
-"""The first ones rarely stand in a name, so it is enough that half of the parts are known."""
+"""The first two are rare in names, so they split a cell if half of its parts are classes."""
 LONGEST_JOINED = 2000
 R_RANGE = re.compile(r"(\d{1,3}):(\d{1,3})")
 

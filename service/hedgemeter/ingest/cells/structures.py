@@ -38,7 +38,7 @@ def structured(cell: Any) -> Any:
 
 
 def given(scores: dict[Any, Any]) -> dict[Any, Any]:
-    """Parquet gives every row every key, with null for those that it left out."""
+    """The items that a row really has. Parquet fills in the keys that it left out with null."""
     return {name: score for name, score in scores.items() if score is not None}
 
 

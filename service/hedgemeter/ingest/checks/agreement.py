@@ -55,7 +55,8 @@ def _check_label(layout: Layout) -> None:
         cause = "is the class with the top probability in every row"
         message = f"{quoted(label)} {cause}. Check that it is not a prediction."
         layout.notices.append(Notice("always_right", message))
-        if (1 - layout.chances.max(axis=1)).sum() > FEW_ROWS:  # The truth may be in other words.
+        # The true labels may use other names for the classes.
+        if (1 - layout.chances.max(axis=1)).sum() > FEW_ROWS:
             shown = [seen for seen in plain if layout.roles[seen.name] == "display"]
             rivals += [seen for seen in shown if len(seen.items) == len(set(labels)) > 1]
     if not (rival := next((seen for seen in rivals if seen.sizes == {1}), None)):

@@ -54,7 +54,7 @@ class ClassUsage:
                     self._predicted[SCORED][name] = first_row + int(scored[:, index].argmax())
 
     def check(self) -> Iterator[Notice]:
-        """Refuse or warn. Where the caller has listed the classes, each is taken for one."""
+        """Refuse or warn about doubtful classes. Those that the caller has listed are trusted."""
         if not self._layout.classes.declared:
             self._check_shared()
             self._check_names()

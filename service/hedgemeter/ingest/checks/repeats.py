@@ -34,7 +34,7 @@ class Repeats:
         few = [name for name in counts if counts[name] <= min(most, first.size / 2)]
         few.sort(key=lambda name: (layout.roles.get(name) == "model") - is_method(name))
         self._few = few[:MOST_SUSPECTS]
-        """Those that may tell an instance's rows apart."""
+        """The columns of few values, such as a method, that may tell an instance's rows apart."""
         self._constant = [name for name in self._few if len(first[name].distinct()[0]) == 1]
         self._check(first)
 
@@ -75,7 +75,7 @@ class Repeats:
                 self._judge(Table(columns, table.size), key, ["copy"], earlier.tolist())
 
     def _judge(self, table: Table, key: str, by: Sequence[str], earlier: list[int]) -> None:
-        """Refuse, unless they may be visits of one patient, say, which differ in their features."""
+        """Refuse repeated rows, unless their features differ, as one patient's visits do."""
         roles, hints, label = self._layout.roles, self._layout.hints, self._layout.label
         cells = {name: list(table[name].cells) for name in table.columns if name not in by}
         varying = [name for name in cells if cells[name] != [cells[name][at] for at in earlier]]

@@ -40,7 +40,8 @@ class TextColumn(Column):
         return [msgspec.json.decode(c) if PLAIN_NUMBER.fullmatch(c) else c for c in cells]
 
     def numbers(self) -> Floats:
-        with suppress(msgspec.ValidationError):  # Several times as fast as `float`.
+        # This is several times as fast as calling `float` on each cell.
+        with suppress(msgspec.ValidationError):
             return np.fromiter(msgspec.convert(self.cells, list[float], strict=False), float)
         return super().numbers()
 

@@ -31,7 +31,8 @@ def read(path: Path, hints: Hints) -> Iterator[Table]:
         yield from _by_row(items)
         return
     parts = {key: part for key, part in members(items).items() if not NULL.fullmatch(part)}
-    is_column = opening(parts.get("name", text)) in "[{"  # A data frame may have one called so.
+    # A data frame may have a column of this name.
+    is_column = opening(parts.get("name", text)) in "[{"
     stated = [key for key in STATED if key in parts and not (key == "name" and is_column)]
     facts = {key: small_value(parts.pop(key), key, STATED[key]) for key in stated}
     if "instances" in parts:

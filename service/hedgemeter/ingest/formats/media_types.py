@@ -22,13 +22,13 @@ MEDIA_TYPES = tuple(READERS)
 EXTENSIONS = {".json": JSON, ".jsonl": NDJSON, ".ndjson": NDJSON, ".csv": CSV, ".tsv": TSV}
 EXTENSIONS |= {".parquet": PARQUET, ".xlsx": XLSX, ".npz": NPZ}
 ALIASES = {f"application/{n}": NDJSON for n in ("jsonl", "jsonlines", "x-jsonlines", "ndjson")}
-# Browsers on Windows call a CSV file the second.
+# Browsers on Windows send a CSV file with Excel's media type.
 ALIASES |= {"application/csv": CSV, "application/vnd.ms-excel": CSV}
 SIGNATURES = {rb"PK\x03\x04.{26}[^/]+?\.npy": NPZ, rb"PK\x03\x04": XLSX, rb"PAR1\x15": PARQUET}
 
 
 def media_type_of(declared: str, filename: str = "") -> str:
-    """One of `MEDIA_TYPES` if the type or else the file's name tells. The content also may."""
+    """One of `MEDIA_TYPES`, if the stated type or else the file's name identifies it."""
     extension = PurePath(filename.lower().removesuffix(".gz")).suffix
     fallback = EXTENSIONS.get(extension) or ALIASES.get(declared, declared)
     return declared if declared in READERS else fallback

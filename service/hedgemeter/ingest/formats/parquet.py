@@ -21,7 +21,7 @@ from hedgemeter.ingest.hints import Hints
 from hedgemeter.ingest.table import Column, Table, column_names, rows_per_batch
 
 BYTES_PER_VALUE = 4
-"""What a value counts for at least, however well a run of them is encoded."""
+"""The least that a value adds to the unpacked size, however well it is compressed."""
 TEXT = pa.types.is_string, pa.types.is_large_string
 LISTS = pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list
 NUMBERS = pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean

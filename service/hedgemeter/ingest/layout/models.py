@@ -128,7 +128,8 @@ def _is_within(seen: ColumnFacts, cells: list[tuple[str, ...]]) -> bool:
 def _add(layout: Layout, columns: Sequence[str], make: Callable[[ClassIndex], ModelReader]) -> None:
     """Take a model, unless the caller has chosen others. It is never displayed either way."""
     layout.assign(columns, OPEN)
-    with suppress(InvalidInput, BadCell):  # The reading proper reports faults, by row.
+    # Faults are reported later, with their row, when the whole file is read.
+    with suppress(InvalidInput, BadCell):
         model = make(scratch := ClassIndex(layout.classes.declared, layout.sample.known))
         for name, found in zip(model.names, model.read(layout.sample.table), strict=True):
             members = map(scratch.names.__getitem__, found.members.tolist())

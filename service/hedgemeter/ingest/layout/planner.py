@@ -28,7 +28,8 @@ def plan(layout: Layout, table: Table, whole_file: Callable[[], Iterable[Table]]
             layout.leave_out([seen.name], features.WEIGHTS)
         elif is_twin(layout.sample.table, seen.name, layout.label):
             layout.leave_out([seen.name], COPY)
-            layout.assign([seen.name] if seen.coverage < 1 else [], "display")  # A recoded copy.
+            # This is the label again, under other names.
+            layout.assign([seen.name] if seen.coverage < 1 else [], "display")
     found = [*_find_ranks(layout), *_find_class_columns(layout), *scores.in_cells(layout)]
     doubtful = models.find(layout)
     with layout.deferring():

@@ -118,7 +118,7 @@ def choose(layout: Layout, found: list[ScoreColumns]) -> None:
     if choices:
         _use(layout, choices[0])
     elif len(spare := [*_spare(layout, found, single)]) == 1:
-        with suppress(InvalidInput):  # The file is of use without them.
+        with suppress(InvalidInput):  # The upload can go on without these scores.
             _use(layout, spare[0])
 
 
@@ -198,7 +198,7 @@ def _use(layout: Layout, scores: ScoreColumns) -> None:
     lists_classes = bool(scores.beside or layout.evidence[columns[0]].objects)
     convert: Callable[[Floats], Floats] = softmax if scores.kind == "logit" else np.asarray
     is_cut, advice = False, " Or do without these columns (`probabilities=`)."
-    with suppress(BadCell):  # The reading proper reports it, by row.
+    with suppress(BadCell):  # The fault is reported later, when the whole file is read.
         layout.classes.indices(Column(sorted(layout.sample.known) if lists_classes else []))
         sample = read(layout.sample.table)
         table = np.exp(sample.clip(max=1)) if are_logs else sample

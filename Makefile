@@ -1,19 +1,24 @@
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock -e
-SLOW_SUITES := tests/browsers tests/deployment tests/installed tests/label_studio
+FAULT_SUITES := tests/faults tests/web/test_page_faults.py tests/api/test_schemathesis.py
+SLOW_SUITES := $(FAULT_SUITES) tests/browsers tests/deployment tests/installed tests/label_studio
 
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
 .PHONY: run test test-deployment test-installed test-label-studio test-versions lint openapi lock environment
-.PHONY: test-browsers catalogues benchmark-effort benchmark-service
+.PHONY: test-browsers test-faults catalogues benchmark-effort benchmark-service
 
 run: $(VENV)/.service
 	$(BIN)/hedgemeter serve --demo $(ARGS)
 
 test: $(VENV)/.development
 	@.ci/install-test-programs
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(addprefix --ignore=,$(SLOW_SUITES)) $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile $(addprefix --ignore=,$(SLOW_SUITES)) $(ARGS)
+
+test-faults: $(VENV)/.development
+	@.ci/install-test-programs
+	$(BIN)/pytest -n 2 --dist loadfile $(FAULT_SUITES) $(ARGS)
 
 test-browsers: $(VENV)/.development
 	.ci/install-browsers

@@ -11,10 +11,12 @@ from pathlib import Path
 import click
 from threadpoolctl import threadpool_limits
 
+from benchmarks.effort.flexible_studies import FAR_OFF
 from benchmarks.effort.trials import in_parallel, run, trials
 from benchmarks.tables import mean, publish, table
 from hedgemeter.elicitation.flexible.tuning import TUNED
 
+PAGE = Path(__file__).parents[2] / "docs/contributing/effort.md"
 ABLATIONS = {
     "No classes that all differ": {"graded_chance": 0, "itemised_chance": 0},
     "No groups or order": {"grouped_chance": 0, "distance_chance": 0, "triage_chance": 0},
@@ -53,11 +55,15 @@ def main(data, changes, sessions):
         return {
             "Variant": name,
             "Excess": mean((a.excess - b.excess for a, b in pairs), "+.1%"),
+            "Over 10%": mean(
+                ((a.excess > FAR_OFF) - (b.excess > FAR_OFF) for a, b in pairs), "+.1%"
+            ),
             "Questions": mean((a.questions - b.questions for a, b in pairs), "+.1f"),
             "Counted": mean((a.counted - b.counted for a, b in pairs), "+.1%"),
         }
 
-    publish("tuning", table([row(*each) for each in (variants or ABLATIONS).items()]))
+    rows = [row(*each) for each in (variants or ABLATIONS).items()]
+    publish("tuning", table(rows), None if variants else PAGE)
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ def test_a_model_that_always_wins_is_chosen_without_a_question(client):
         (repeated((1, "x", "xy"), (9, "y", "xy")), "everybody would answer alike"),
     ],
 )
-def test_data_that_allows_no_question_is_told_so_twice(client, rows, reason):
+def test_data_that_allows_no_question_is_flagged_and_refused_with_the_reason(client, rows, reason):
     dataset = upload(client, rows)
     (warning,) = dataset["warnings"]
     options = {"dataset_id": dataset["id"], "utility": "paper"}

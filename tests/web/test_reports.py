@@ -222,6 +222,16 @@ def test_a_choice_that_suits_nobody_best_is_called_a_compromise(client, dataset)
         assert ("It suits nobody best" in pages.report("study", facts)) == compromise
 
 
+def test_a_choice_that_costs_more_on_the_rows_is_not_said_to_lead(client, dataset):
+    facts = evidence.of_session(service_of(client), measured(client, dataset, 2.3)["id"])
+    rival = facts["session"].recommendation.rivals[0]
+    rival.too_close_to_call = True
+    for lead in (0.01, -0.01):
+        rival.lead = lead
+        said = advice(lxml.html.fromstring(pages.report("session", facts)))
+        assert ("its lead" in said, "looks cheaper" in said) == (lead > 0, lead < 0)
+
+
 def test_a_report_has_every_class_and_says_how_many_were_never_asked_about(client):
     names = [f"intent_{number}" for number in range(77)]
     study = open_study(client, upload(client, instances(1500, classes=names)))

@@ -77,7 +77,8 @@ def against_the_last_release():
     }
     with deployment("Redis") as new, deployment("Redis") as old, _last_release() as under:
         clients = new.add_replica(), old.add_replica(under=under)
-        assert "/v1/predictions" not in clients[1].call("GET", "/openapi.json")["paths"]
+        paths = clients[1].call("GET", "/openapi.json")["paths"]
+        assert not any(path.endswith("/rule") for path in paths), "This is not the old release."
 
         def cell(shape, format):
             _, *turns = (

@@ -244,7 +244,9 @@ class _ShortListsFirst(_SetSearch):
         rows, saved, paid = np.arange(count), np.zeros(count), np.zeros(count)
         if grouping := self._costs.grouping:
             groups, within_group, further_group = grouping
-            eased = (grouping.belongs.T @ stakes) * (1 - within_group)
+            # A matrix product would wake BLAS's threads, which costs more than the sum does.
+            eased = np.bincount((groups[:, None] * count + rows).ravel(), stakes.ravel())
+            eased = eased.reshape(-1, count) * (1 - within_group)
             entry_prices = totals * further_group - eased
             paid -= totals * further_group
             stakes *= within_group

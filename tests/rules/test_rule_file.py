@@ -147,6 +147,9 @@ def test_any_damage_to_a_file_is_named_or_harmless(rule):
 def test_an_unknown_version_or_an_edit_is_refused(rule):
     with pytest.raises(InvalidInput, match="version 2"):
         Rule.from_dict(rule.to_dict() | {"version": 2})
+    for version in ("1", True, None):
+        with pytest.raises(InvalidInput, match="must be a number"):
+            Rule.from_dict(rule.to_dict() | {"version": version})
     with pytest.raises(InvalidInput, match="was changed"):
         Rule.from_dict(rule.to_dict() | {"classes": ["2", "0", "1"]})
 

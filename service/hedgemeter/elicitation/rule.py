@@ -128,9 +128,11 @@ class Rule:
     def from_dict(cls, document: Mapping[str, Any]) -> Self:
         """Read a rule's file. Raises `InvalidInput` if it is damaged or of another version."""
         whole = _Part(document, "rule")
-        if (version := whole.get("version")) != VERSION or isinstance(version, bool):
+        if type(version := whole.get("version")) not in (int, float):
+            raise whole.fault("version", f"must be a number, such as {VERSION}")
+        if version != VERSION:
             raise InvalidInput(
-                f"This rule is of version {version!r}, and this release of Hedgemeter reads "
+                f"This rule is of version {version}, and this release of Hedgemeter reads "
                 f"version {VERSION}. Upgrade Hedgemeter, or get the rule again.",
                 "rule.version",
             )

@@ -1,6 +1,7 @@
 """What is kept of a test set for costs other than the paper's."""
 
 from collections import Counter
+from dataclasses import replace
 from statistics import fmean, stdev
 
 import numpy as np
@@ -14,10 +15,11 @@ from hedgemeter.elicitation.data.outputs import Outcomes
 from hedgemeter.elicitation.data.predictions import Chunk, Description, Sets
 from hedgemeter.elicitation.data.summary import summarise, tabulate
 from hedgemeter.elicitation.decisions.arguments import theta_or_costs
-from hedgemeter.elicitation.options import Options
+from hedgemeter.elicitation.options import DEFAULTS, Options
 from hedgemeter.elicitation.paper.kinds import LARGEST_SET
 from hedgemeter.elicitation.planning import plan
 from hedgemeter.elicitation.questions import Answer
+from hedgemeter.elicitation.tailoring import tailor
 from hedgemeter.errors import TooLarge
 from tests.decisions.support import CLASSES, any_costs, any_rows, mean_cost, row, row_costs
 from tests.rules.support import SHAPES, classified, names, some_costs
@@ -107,13 +109,20 @@ def test_the_sample_keeps_rare_classes_and_does_not_depend_on_chunking():
     labels, probabilities, _ = classified(60_000, 3, shares=[0.9, 0.098, 0.002])
     kept, other = (summarise(Streamed(labels, probabilities, n))[0].sample for n in (9000, 25_000))
     assert (kept.raw == other.raw).all()
-    assert len(kept.labels) == sample.KEPT_ROWS
+    assert len(kept.labels) == sample.KEPT.rows
     assert (kept.labels == 2).sum() == (labels == 2).sum()
     assert np.bincount(kept.labels, kept.weights) == pytest.approx(np.bincount(labels))
     assert (kept.sets[1].members == Sets.from_mask(kept.raw > 0.02).members).all()
     assert kept.mean(kept.raw.argmax(axis=1) == kept.labels) == pytest.approx(
         np.mean(probabilities.argmax(axis=1) == labels), abs=0.003
     )
+
+
+def test_the_sample_of_a_large_file_has_the_rows_for_a_high_floor():
+    """With 2,000 rows in ten classes, only a rule that always lists the class would be sure."""
+    dataset = summarise(Streamed(*classified(30_000, 10)[:2]))[0]
+    terms = replace(DEFAULTS, min_class_coverage={dataset.classes[1]: 0.996})
+    assert not tailor(dataset, Costs.paper(1.6, 10), terms).mask[:, 1].all()
 
 
 def test_long_sets_shorten_the_sample(monkeypatch):

@@ -8,7 +8,7 @@ none does. So rare classes and rare mistakes stay, and each row's weight undoes 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,14 +21,24 @@ from hedgemeter.elicitation.data.priorities import Reservoir, priorities_of, ran
 from hedgemeter.elicitation.data.probabilities import stacked
 
 FEWEST_ROWS = 2000
-KEPT_ROWS, KEPT_CELLS = 5000, 100_000
-"""An answer's work grows with rows × classes, so many classes lower the rows to `FEWEST_ROWS`."""
-FITTED_ROWS, FITTED_CELLS = 10_000, 400_000
-"""The same for the larger sample on which the calibration is fitted."""
-UNSTORED_ROWS, UNSTORED_CELLS = 100_000, 10_000_000
-"""The same for `fit_rule`, whose sample is not stored."""
 MOST_MEMBERS = 2_000_000
 """The most classes that the sample's sets may name between them."""
+
+
+class Bound(NamedTuple):
+    """How large a sample may be. Many classes lower its rows, though not below `FEWEST_ROWS`."""
+
+    rows: int
+    cells: int
+    """Rows × classes, which is what the work on a sample grows with."""
+
+
+KEPT = Bound(5000, 100_000)
+"""For the stored sample. Answers would be quicker with fewer rows, but high floors need them."""
+FITTED = Bound(10_000, 400_000)
+"""For the larger sample on which an upload's calibration is fitted."""
+UNSTORED = Bound(100_000, 10_000_000)
+"""For `fit_rule`, which stores nothing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +114,7 @@ class Sample(WeightedRows):
 
 def sample_of(classes: Sequence[str], labels: Ints, probabilities: Floats) -> Sample:
     """The calibrated sample of rows that are all in memory."""
-    sampler = RowSampler(is_stored=False)
+    sampler = RowSampler(fitted=UNSTORED, kept=UNSTORED)
     chunk = Chunk(classes, labels, {}, probabilities)
     sampler.add(chunk, probabilities.argmax(axis=1) != labels, priorities_of(range(len(labels))))
     sample = sampler.finish(np.arange(len(classes)))
@@ -152,16 +162,16 @@ class _Arrivals:
 
 
 class RowSampler:
-    """Gathers the sample while rows stream past. One that is not stored can be larger."""
+    """Gathers the sample while rows stream past. It may calibrate on more rows than it keeps."""
 
-    def __init__(self, is_stored: bool = True) -> None:
-        self._is_stored = is_stored
+    def __init__(self, fitted: Bound = FITTED, kept: Bound = KEPT) -> None:
+        self._fitted, self._kept = fitted, kept
         self._reservoir = Reservoir()
         self._parts: list[_Arrivals] = []
         self._counts: Ints = np.zeros(0, dtype=np.int64)
         """How many rows each stratum has had."""
         self._members = 0
-        self._wanted = UNSTORED_ROWS
+        self._wanted = fitted.rows
 
     def add(self, chunk: Chunk, mistaken: Bools, priorities: Ints) -> None:
         classes = len(chunk.classes)
@@ -170,12 +180,8 @@ class RowSampler:
         counts[: len(self._counts)] += self._counts
         self._counts = counts
         self._members += sum(len(each.members) for each in sets)
-        bounds = (KEPT_ROWS, KEPT_CELLS)
-        if chunk.probabilities is not None:
-            bounds = (
-                (FITTED_ROWS, FITTED_CELLS) if self._is_stored else (UNSTORED_ROWS, UNSTORED_CELLS)
-            )
-        wanted = self._wanted = min(self._wanted, self._most_rows(*bounds, 2 * MOST_MEMBERS))
+        bound = self._kept if chunk.probabilities is None else self._fitted
+        wanted = self._wanted = min(self._wanted, self._most_rows(bound, 2 * MOST_MEMBERS))
 
         kept = self._reservoir.add(priorities, strata, wanted, max(wanted // len(counts), 1))
         every = _Arrivals(priorities, strata, sets, chunk.probabilities)
@@ -189,7 +195,7 @@ class RowSampler:
         labels = class_order[part.strata // 2].astype(np.int16)
         ranks = ranks_in_strata(part.strata.astype(np.uint16))
         turns = np.minimum(np.arange(len(ranks)), ranks * np.count_nonzero(self._counts))
-        most = self._most_rows(KEPT_ROWS, KEPT_CELLS, MOST_MEMBERS) if self._is_stored else None
+        most = self._most_rows(self._kept, MOST_MEMBERS)
         kept = np.sort(np.lexsort((turns, ranks > 0))[:most])
         sets = tuple(each.select(kept).relabelled(class_order) for each in part.sets)
         rows = labels[kept], self._weights(part.strata[kept]), sets
@@ -204,8 +210,9 @@ class RowSampler:
         class_counts = self._counts.reshape(-1, 2).sum(axis=1, dtype=np.float64)[columns]
         return Sample(*rows, raw[kept], folds[kept], *fitted, class_counts)
 
-    def _most_rows(self, rows: int, cells: int, members: int) -> int:
-        by_classes = min(max(2 * cells // len(self._counts), FEWEST_ROWS), rows)
+    def _most_rows(self, bound: Bound, members: int) -> int:
+        classes = len(self._counts) // 2
+        by_classes = min(max(bound.cells // classes, FEWEST_ROWS), bound.rows)
         return min(by_classes, members * int(self._counts.sum()) // max(self._members, 1))
 
     def _still_wanted(self) -> _Arrivals:

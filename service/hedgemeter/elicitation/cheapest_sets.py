@@ -245,8 +245,8 @@ class _ShortListsFirst(_SetSearch):
         if grouping := self._costs.grouping:
             groups, within_group, further_group = grouping
             # A matrix product would wake BLAS's threads, which costs more than the sum does.
-            eased = np.bincount((groups[:, None] * count + rows).ravel(), stakes.ravel())
-            eased = eased.reshape(-1, count) * (1 - within_group)
+            by_group = np.bincount((groups[:, None] * count + rows).ravel(), stakes.ravel())
+            eased = by_group.reshape(-1, count) * (1 - within_group)
             entry_prices = totals * further_group - eased
             paid -= totals * further_group
             stakes *= within_group

@@ -35,8 +35,8 @@ def paper(_, sessions):
 
 
 STUDIES = {
-    "choosing": flexible_studies.choosing,
-    "one-in-many": flexible_studies.one_in_many,
+    "choosing": lambda paths, sessions: flexible_studies.choosing(paths, 3 * sessions),
+    "one-in-many": lambda paths, sessions: flexible_studies.one_in_many(paths, 3 * sessions),
     "typed": lambda paths, sessions: typed_studies.excesses(paths, sessions // 3),
     "floors": lambda paths, sessions: typed_studies.floors(paths, 4 * sessions),
     "thresholds": typed_studies.thresholds,
@@ -49,7 +49,7 @@ STUDIES = {
 @click.command()
 @click.option("--data", type=FOLDER, help="Only print, for this folder's .npz files.")
 @click.option("--only", type=click.Choice(STUDIES), multiple=True)
-@click.option("--sessions", default=50, show_default=True, help="For each kind of person.")
+@click.option("--sessions", default=50, show_default=True, help="It scales every study.")
 def main(data, only, sessions):
     """Measure what sessions cost simulated respondents, and how well they choose for them."""
     threadpool_limits(1)

@@ -22,6 +22,10 @@ def excess(results):
     return mean(each.excess for each in results)
 
 
+def stated(results):
+    return mean(each.stated for each in results)
+
+
 def far_off(results):
     return mean(each.excess > FAR_OFF for each in results)
 
@@ -98,7 +102,7 @@ def _other_trades(*results):
         return {
             "Kind": kind,
             "Rule": excess(found),
-            "Stated": mean(each.stated for each in found),
+            "Stated": stated(found),
             "Settled, yet over 10%": mean(e.excess > FAR_OFF for e in found if e.settled),
             "Counted": mean(each.counted for each in found),
             **{name: mean(each.others[name] for each in found) for name in found[0].others},
@@ -126,19 +130,23 @@ def _by_data(*results):
 
 def _honesty(results):
     def row(choice, way, found):
+        settled = [each for each in found if each.settled]
         return {
             "Choice": choice,
             "People": way,
             "True excess": excess(found),
-            "Stated excess": mean(each.stated for each in found),
+            "Stated excess": stated(found),
             "Settled": mean(each.settled for each in found),
-            "Of those, over 10%": far_off([each for each in found if each.settled]),
+            "Settled: true": excess(settled),
+            "Settled: stated": stated(settled),
+            "Settled: over 10%": far_off(settled),
             "Counted": mean(each.counted for each in found),
         }
 
     rows = []
     for choice, (careful, biased) in results.items():
-        ways = {CAREFUL: careful, "All biased": biased, **by(biased, lambda trial: trial.way)}
+        ways = {"Everybody": careful + biased, CAREFUL: careful, "All biased": biased}
+        ways |= by(biased, lambda trial: trial.way)
         rows += [row(choice, *each) for each in ways.items()]
     return table(rows)
 

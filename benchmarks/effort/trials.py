@@ -65,6 +65,8 @@ class Result:
     """For each rate of a miss in the result, whether its range holds the truth."""
     named: list
     """For each class that is at least 5 times as grave as usual, whether the result names it."""
+    width: float
+    """Of the range that the result gives for an ordinary miss, in natural logs. 0 without one."""
     others: dict
     """The excess of other ways to choose, by name."""
 
@@ -141,6 +143,11 @@ def run(trial):
         rows=sum(len(batch.examples) for batch, _ in answers),
         simple=sum(_has_one_drawback_a_side(batch.trade) for batch, _ in answers),
         **_of_rates(trial, values, state.findings.rates),
+        width=sum(
+            np.log(rate.high / rate.low)
+            for rate in state.findings.rates
+            if (rate.kind, rate.label) == ("miss", None)
+        ),
         others=others,
     )
 

@@ -6,6 +6,7 @@ present tuning, person by person. Tune on other data than that of the published 
 
 import ast
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import click
@@ -24,7 +25,7 @@ ABLATIONS = {
     "No hesitation": {"hesitant_chance": 0},
     "No counting or numbness": {"counter_chance": 0, "numb_chance": 0},
     "No aim at trust": {"trust_weight": 0},
-    "No aim at exposure or rates": {"exposure_weight": 0, "rate_weight": 0},
+    "No aim at rates": {"rate_weight": 0},
     "No Metropolis moves": {"moves": 0},
     "No patience limit": {"patience": 1000},
 }
@@ -33,7 +34,7 @@ ABLATIONS = {
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("changes", nargs=-1)
-@click.option("--sessions", default=8, show_default=True, help="For each kind of person.")
+@click.option("--sessions", default=48, show_default=True, help="For each kind of person.")
 def main(data, changes, sessions):
     """Try each of CHANGES, such as "patience=14" or "bands=(0.1,1)". With none, ablate."""
     threadpool_limits(1)
@@ -43,10 +44,11 @@ def main(data, changes, sessions):
     }
 
     def results(tuning):
-        halves = (
-            trials(paths, sessions // 2, biased=each, tuning=tuning) for each in (False, True)
+        quarters = (
+            trials(paths, sessions // 4, biased=biased, tailored=tailored, tuning=tuning)
+            for biased, tailored in product((False, True), repeat=2)
         )
-        return in_parallel(run, [trial for half in halves for trial in half])
+        return in_parallel(run, [trial for quarter in quarters for trial in quarter])
 
     present = results(TUNED)
 
@@ -60,6 +62,8 @@ def main(data, changes, sessions):
             ),
             "Questions": mean((a.questions - b.questions for a, b in pairs), "+.1f"),
             "Counted": mean((a.counted - b.counted for a, b in pairs), "+.1%"),
+            "Settled": mean((a.settled - b.settled for a, b in pairs), "+.1%"),
+            "Width of a rate": mean((a.width - b.width for a, b in pairs), "+.2f"),
         }
 
     rows = [row(*each) for each in (variants or ABLATIONS).items()]

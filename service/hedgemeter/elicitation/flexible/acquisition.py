@@ -59,12 +59,7 @@ def _targets(now: Inference) -> Floats:
     pair = now.outcomes.mean_pair(draws, USUAL_PAIRS)
     doubtful = np.argsort(-log_misses.var(axis=0))[:4]
     log_rates = np.log([rates.rate(draws, "miss", each, pair) for each in [None, *doubtful]]).T
-    blocks = [
-        (contrasts, choice_weight),
-        # The choice's own excess brings out a rare and grave mistake, as after a slip.
-        (loss.excess.clip(max=1)[:, None], choice_weight * tuning.exposure_weight),
-        (log_rates, tuning.rate_weight),
-    ]
+    blocks = [(contrasts, choice_weight), (log_rates, tuning.rate_weight)]
     if now.measuring:
         above = now.thetas[:, None] > np.quantile(now.thetas, BALANCED_AT)
         # θ can be no sharper than the classes and the person's noise are known to be.

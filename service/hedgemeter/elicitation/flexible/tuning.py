@@ -112,7 +112,6 @@ class Tuning:
     pairs: int = 48
     regret_scale: float = 0.04
     """Regrets count in proportion up to about this, and beyond it by their log."""
-    exposure_weight: float = 0.3
     theta_weight: float = 3
     hindrance_weight: float = 1
     rate_weight: float = 0.12

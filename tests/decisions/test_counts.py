@@ -118,6 +118,14 @@ def test_the_sample_keeps_rare_classes_and_does_not_depend_on_chunking():
     )
 
 
+def test_a_sample_that_is_not_stored_keeps_its_extra_rows_of_rare_classes(monkeypatch):
+    monkeypatch.setattr(sample, "UNSTORED", sample.Bound(3000, 100_000))
+    labels, probabilities, _ = classified(30_000, 3, shares=[0.9, 0.085, 0.015])
+    kept = sample.sample_of(names(3), labels, probabilities)
+    assert len(kept.labels) > 3000
+    assert (kept.labels == 2).sum() == (labels == 2).sum()
+
+
 def test_the_sample_of_a_large_file_has_the_rows_for_a_high_floor():
     """With 2,000 rows in ten classes, only a rule that always lists the class would be sure."""
     dataset = summarise(Streamed(*classified(30_000, 10)[:2]))[0]

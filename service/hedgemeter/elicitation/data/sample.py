@@ -5,6 +5,7 @@ is shared equally among strata: the rows of one class on which some model errs, 
 none does. So rare classes and rare mistakes stay, and each row's weight undoes the preference.
 """
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -38,7 +39,9 @@ KEPT = Bound(5000, 100_000)
 FITTED = Bound(10_000, 400_000)
 """For the larger sample on which an upload's calibration is fitted."""
 UNSTORED = Bound(100_000, 10_000_000)
-"""For `fit_rule`, which stores nothing."""
+"""For the sample of `fit_rule`, which stores nothing."""
+WHOLE = Bound(sys.maxsize, sys.maxsize)
+"""Keeps every row that was calibrated on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +117,7 @@ class Sample(WeightedRows):
 
 def sample_of(classes: Sequence[str], labels: Ints, probabilities: Floats) -> Sample:
     """The calibrated sample of rows that are all in memory."""
-    sampler = RowSampler(fitted=UNSTORED, kept=UNSTORED)
+    sampler = RowSampler(fitted=UNSTORED, kept=WHOLE)
     chunk = Chunk(classes, labels, {}, probabilities)
     sampler.add(chunk, probabilities.argmax(axis=1) != labels, priorities_of(range(len(labels))))
     sample = sampler.finish(np.arange(len(classes)))

@@ -103,7 +103,7 @@ def _other_trades(*results):
             "Kind": kind,
             "Rule": excess(found),
             "Stated": stated(found),
-            "Settled, yet over 10%": mean(e.excess > FAR_OFF for e in found if e.settled),
+            "Settled, yet over 10%": far_off(each for each in found if each.settled),
             "Counted": mean(each.counted for each in found),
             **{name: mean(each.others[name] for each in found) for name in found[0].others},
             "Menu": excess(menu[kind]),

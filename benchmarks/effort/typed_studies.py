@@ -133,30 +133,42 @@ def _coverages(path, seed):
 
 def thresholds(paths, splits):
     """The cost of single answers, as a share of that with scikit-learn's tuned threshold."""
+    headings = [f"Misses at {ratio} to 1" for ratio in MISS_RATIOS]
+    shares = {
+        path.stem: np.array(in_parallel(partial(_against_tuned_threshold, path), range(splits)))
+        for path in paths
+    }
+    shares["All"] = np.mean(list(shares.values()), axis=0)
 
-    def row(path):
-        return {"Data set": path.stem} | {
-            f"Misses at {ratio} to 1": mean(
-                in_parallel(partial(_against_tuned_threshold, path, ratio), range(splits)), ".3f"
-            )
-            for ratio in MISS_RATIOS
-        }
+    def row(name, found):
+        cells = (mean(column, ".3f") for column in found.T)
+        return {"Data set": name} | dict(zip(headings, cells, strict=True))
 
-    rows = [row(path) for path in paths if len(load(path).classes) == 2]
-    return {"thresholds": table(rows)} if rows else {}
+    return {"thresholds": table([row(*each) for each in shares.items()])}
 
 
-def _against_tuned_threshold(path, ratio, seed):
-    rarest, (given, known), (fresh, labels) = _split(path, seed)
+def _against_tuned_threshold(path, seed):
+    """For each ratio of misses, where the task is to tell the rarest class from the rest."""
+    rarest, *parts = _split(path, seed)
+    (given, known), (fresh, labels) = (_against_the_rest(rarest, *part) for part in parts)
 
-    def cost(labels, answers):
-        return np.mean((labels != answers) * np.where(labels == rarest, ratio, 1))
+    def share(ratio):
+        def cost(labels, answers):
+            return np.mean((labels != answers) * np.where(labels, ratio, 1))
 
-    scorer = make_scorer(cost, greater_is_better=False)
-    tuned = TunedThresholdClassifierCV(GivenProbabilities(), scoring=scorer).fit(given, known)
-    costs = {"miss": {rarest: ratio}}
-    rule = fit_rule(known, given, costs=costs, max_set_size=1, allow_empty=False)
-    return cost(labels, rule.predict(fresh).argmax(axis=1)) / cost(labels, tuned.predict(fresh))
+        scorer = make_scorer(cost, greater_is_better=False)
+        tuned = TunedThresholdClassifierCV(GivenProbabilities(), scoring=scorer).fit(given, known)
+        rule = fit_rule(known, given, costs={"miss": {1: ratio}}, max_set_size=1, allow_empty=False)
+        return cost(labels, rule.predict(fresh).argmax(axis=1)) / cost(labels, tuned.predict(fresh))
+
+    return list(map(share, MISS_RATIOS))
+
+
+def _against_the_rest(label, probabilities, labels):
+    """The probabilities and labels of two classes, of which this one is the second."""
+    rest = np.delete(probabilities, label, axis=1).sum(axis=1)
+    both = np.column_stack([rest, probabilities[:, label]])
+    return both / both.sum(axis=1, keepdims=True), (labels == label).astype(int)
 
 
 def _split(path, seed):

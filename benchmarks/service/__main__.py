@@ -11,6 +11,7 @@ from benchmarks.tables import publish
 PAGE = Path(__file__).parents[2] / "docs/contributing/performance.md"
 PARTS = {
     "answers": answers.by_data_set,
+    "growth": answers.growth,
     "sessions": answers.session_sizes,
     "rules": rules.against_aps,
     "load": overload.under_load,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from contextlib import closing
 from datetime import UTC, datetime
+from itertools import product
 
 import numpy as np
 import redis
@@ -30,38 +31,53 @@ LONG = {
 }
 """Options with which a session goes on and on, for somebody who errs."""
 ERRING = Respondent(wobble=0.25, flips=0.1)
-ROUNDS = 8
+FLOORS = {
+    "None": {},
+    "97% of all cases": {"min_coverage": 0.97},
+    "99% of one class": {"min_class_coverage": {"class_1": 0.99}},
+}
+ROUNDS, GROWTH_REPEATS = 8, 10
 THETAS = np.linspace(1.1, 2.9, ROUNDS)
 WARMTHS = ("cold", "warm")
 
 
 def by_data_set():
+    """The default utility against the paper's, on data sets of several shapes."""
+    seconds = _seconds(SHAPES, LONG, repeats=1)
+    return table([_row(name, seconds) for name in SHAPES])
+
+
+def growth():
+    """The default utility on a million rows against 2,000."""
+    variants = {name: LONG["flexible"] | floors for name, floors in FLOORS.items()}
+    seconds = _seconds([FEW_ROWS, MANY_ROWS], variants, GROWTH_REPEATS)
+
+    def cell(variant, warmth):
+        return ratio(seconds[MANY_ROWS, variant, warmth], seconds[FEW_ROWS, variant, warmth])
+
+    return table([{"Floor": v} | {w.title(): cell(v, w) for w in WARMTHS} for v in variants])
+
+
+def _seconds(shapes, variants, repeats):
     """A worker's CPU time for one answer in a session that it has never seen.
 
-    A cold worker has not seen the data set either. Round n times the nth answer, and the last
-    round's also ends its session.
+    It is given by shape, variant of the options, and warmth. A cold worker has not seen the data
+    set either. Round n times the nth answer, and the last round's also ends its session.
     """
     seconds = defaultdict(list)
     with deployment("Redis") as deployed, closing(open_store(deployed.settings)) as store:
         host, stranger = deployed.add_replica(), deployed.add_replica()
-        ids = {name: host.send_file(*shape.file("Parquet"))["id"] for name, shape in SHAPES.items()}
-        for options in LONG.values():  # So that no round pays for a process's first answer.
+        ids = {name: host.send_file(*SHAPES[name].file("Parquet"))["id"] for name in shapes}
+        for options in variants.values():  # So that no round pays for a process's first answer.
             stranger.finish(host.start(dataset_id=ids[FEW_ROWS], max_questions=2, **options), 2)
-        for number, theta in enumerate(THETAS):
-            for name, id in ids.items():
-                for utility, options in LONG.items():
-                    store.put(DATASETS, copy := new_id(datetime.now(UTC)), store.get(DATASETS, id))
-                    for warmth in WARMTHS:
-                        session = host.start(dataset_id=copy, max_questions=ROUNDS, **options)
-                        cpu = _cpu_of_answer(host, stranger, session, number, theta)
-                        seconds[name, utility, warmth].append(cpu)
-    rows = [_row(name, seconds) for name in SHAPES]
-    cold, warm = (
-        ratio(seconds[MANY_ROWS, "flexible", warmth], seconds[FEW_ROWS, "flexible", warmth])
-        for warmth in WARMTHS
-    )
-    growth = f"At 1,000,000 rows against 2,000, the default takes {cold} cold and {warm} warm."
-    return f"{table(rows)}\n\n{growth}"
+        for number, theta in [*enumerate(THETAS)] * repeats:
+            for (name, id), (variant, options) in product(ids.items(), variants.items()):
+                store.put(DATASETS, copy := new_id(datetime.now(UTC)), store.get(DATASETS, id))
+                for warmth in WARMTHS:
+                    session = host.start(dataset_id=copy, max_questions=ROUNDS, **options)
+                    cpu = _cpu_of_answer(host, stranger, session, number, theta)
+                    seconds[name, variant, warmth].append(cpu)
+    return seconds
 
 
 def _cpu_of_answer(host, stranger, session, after, theta):

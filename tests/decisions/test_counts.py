@@ -1,7 +1,6 @@
 """What is kept of a test set for costs other than the paper's."""
 
 from collections import Counter
-from dataclasses import replace
 from statistics import fmean, stdev
 
 import numpy as np
@@ -10,47 +9,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hedgemeter.elicitation.costs import Costs
-from hedgemeter.elicitation.data import examples, named, patterns, sample
+from hedgemeter.elicitation.data import examples, named, patterns
 from hedgemeter.elicitation.data.outputs import Outcomes
-from hedgemeter.elicitation.data.predictions import Chunk, Description, Sets
 from hedgemeter.elicitation.data.summary import summarise, tabulate
 from hedgemeter.elicitation.decisions.arguments import theta_or_costs
-from hedgemeter.elicitation.options import DEFAULTS, Options
+from hedgemeter.elicitation.options import Options
 from hedgemeter.elicitation.paper.kinds import LARGEST_SET
 from hedgemeter.elicitation.planning import plan
 from hedgemeter.elicitation.questions import Answer
-from hedgemeter.elicitation.tailoring import tailor
 from hedgemeter.errors import TooLarge
 from tests.decisions.support import CLASSES, any_costs, any_rows, mean_cost, row, row_costs
-from tests.rules.support import SHAPES, classified, names, some_costs
+from tests.rules.support import SHAPES, Streamed, classified, names, some_costs
 from tests.support.data import instances
 from tests.support.materials import material
 
 
 def as_costs(document, classes):
     return theta_or_costs(None, document, classes)
-
-
-class Streamed:
-    """Rows of a classifier, with two models that list each class above some probability."""
-
-    def __init__(self, labels, probabilities, chunk_rows=9000):
-        self.classes, self.chunk_rows = names(probabilities.shape[1]), chunk_rows
-        self.labels, self.probabilities = labels, probabilities
-
-    def sets(self, rows=slice(None)):
-        return {
-            str(least): Sets.from_mask(self.probabilities[rows] > least) for least in (0.5, 0.02)
-        }
-
-    def costs(self, costs):
-        return np.array([costs.of_sets(self.labels, each) for each in self.sets().values()])
-
-    def __iter__(self):
-        for start in range(0, len(self.labels), self.chunk_rows):
-            at = slice(start, start + self.chunk_rows)
-            parts = self.labels[at], self.sets(at), self.probabilities[at]
-            yield Chunk(self.classes, *parts, lambda rows: [Description("", b"{}")] * len(rows))
 
 
 @given(any_rows, any_costs)
@@ -103,56 +78,6 @@ def test_past_the_bound_they_are_estimated_and_the_error_says_so(monkeypatch):
     assert (errors > exact).all()
     gaps = dataset.mean_costs(costs, [0, 1]) - source.costs(costs).mean(axis=1)
     assert (np.abs(gaps) < 3 * errors).all()
-
-
-def test_the_sample_keeps_rare_classes_and_does_not_depend_on_chunking():
-    labels, probabilities, _ = classified(60_000, 3, shares=[0.9, 0.098, 0.002])
-    kept, other = (summarise(Streamed(labels, probabilities, n))[0].sample for n in (9000, 25_000))
-    assert (kept.raw == other.raw).all()
-    assert len(kept.labels) == sample.KEPT.rows
-    assert (kept.labels == 2).sum() == (labels == 2).sum()
-    assert np.bincount(kept.labels, kept.weights) == pytest.approx(np.bincount(labels))
-    assert (kept.sets[1].members == Sets.from_mask(kept.raw > 0.02).members).all()
-    assert kept.mean(kept.raw.argmax(axis=1) == kept.labels) == pytest.approx(
-        np.mean(probabilities.argmax(axis=1) == labels), abs=0.003
-    )
-
-
-def test_a_sample_that_is_not_stored_keeps_its_extra_rows_of_rare_classes(monkeypatch):
-    monkeypatch.setattr(sample, "UNSTORED", sample.Bound(3000, 100_000))
-    labels, probabilities, _ = classified(30_000, 3, shares=[0.9, 0.085, 0.015])
-    kept = sample.sample_of(names(3), labels, probabilities)
-    assert len(kept.labels) > 3000
-    assert (kept.labels == 2).sum() == (labels == 2).sum()
-
-
-def test_the_sample_of_a_large_file_has_the_rows_for_a_high_floor():
-    """With 2,000 rows in ten classes, only a rule that always lists the class would be sure."""
-    dataset = summarise(Streamed(*classified(30_000, 10)[:2]))[0]
-    terms = replace(DEFAULTS, min_class_coverage={dataset.classes[1]: 0.996})
-    assert not tailor(dataset, Costs.paper(1.6, 10), terms).mask[:, 1].all()
-
-
-def test_long_sets_shorten_the_sample(monkeypatch):
-    monkeypatch.setattr(sample, "MOST_MEMBERS", 3000)
-    kept = summarise(Streamed(*classified(9000, 12, sharpness=0.5)[:2]))[0].sample
-    assert 2500 < sum(len(each.members) for each in kept.sets) < 3500
-    assert kept.weights.sum() == pytest.approx(9000)
-
-
-def test_classes_that_are_met_late_keep_their_columns():
-    rows = [{"label": "z", "probabilities": {"z": 0.9, "m": 0.1}}] * 9000
-    rows += [{"label": "a", "probabilities": {"a": 0.7, "z": 0.3}}] * 5
-    rows += [{"label": "m", "probabilities": {"m": 1}}]
-    dataset = material(rows).dataset
-    by_label = dict(zip(dataset.sample.labels.tolist(), dataset.sample.raw, strict=True))
-    found = {
-        dataset.classes[label]: {
-            c: round(float(p), 3) for c, p in zip(dataset.classes, raw, strict=True) if p
-        }
-        for label, raw in by_label.items()
-    }
-    assert found == {each["label"]: each["probabilities"] for each in rows}
 
 
 def test_a_sample_of_patterns_gives_errors_within_a_few_percent_for_a_rare_costly_class():

@@ -5,6 +5,8 @@ from random import Random
 import numpy as np
 from scipy.special import softmax
 
+from hedgemeter.elicitation.data.predictions import Chunk, Description, Sets
+
 SHAPES = ["sizes", "harm", "alarm", "confusion", "groups", "order"]
 
 
@@ -25,6 +27,28 @@ def classified(rows, classes, seed=0, temperature=1.0, tilt=0.0, sharpness=2.5, 
 
 def names(classes):
     return [str(label) for label in range(classes)]
+
+
+class Streamed:
+    """Rows of a classifier, with two models that list each class above some probability."""
+
+    def __init__(self, labels, probabilities, chunk_rows=9000):
+        self.classes, self.chunk_rows = names(probabilities.shape[1]), chunk_rows
+        self.labels, self.probabilities = labels, probabilities
+
+    def sets(self, rows=slice(None)):
+        return {
+            str(least): Sets.from_mask(self.probabilities[rows] > least) for least in (0.5, 0.02)
+        }
+
+    def costs(self, costs):
+        return np.array([costs.of_sets(self.labels, each) for each in self.sets().values()])
+
+    def __iter__(self):
+        for start in range(0, len(self.labels), self.chunk_rows):
+            at = slice(start, start + self.chunk_rows)
+            parts = self.labels[at], self.sets(at), self.probabilities[at]
+            yield Chunk(self.classes, *parts, lambda rows: [Description("", b"{}")] * len(rows))
 
 
 def some_costs(classes, parts, seed=0):

@@ -6,7 +6,7 @@ from scipy.special import expit, logit, softmax
 
 from hedgemeter import fit_rule
 from hedgemeter.elicitation.calibration_fitting import FOLDS, calibrate
-from hedgemeter.elicitation.data.sample import sample_of
+from hedgemeter.elicitation.data.sampling import sample_of
 from tests.rules.support import classified, names
 
 ROWS = 2000

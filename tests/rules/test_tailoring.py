@@ -7,7 +7,7 @@ import pytest
 
 from hedgemeter import best_sets, fit_rule
 from hedgemeter.elicitation.data.predictions import Sets
-from hedgemeter.elicitation.data.sample import sample_of
+from hedgemeter.elicitation.data.sampling import sample_of
 from hedgemeter.elicitation.decisions.arguments import theta_or_costs
 from hedgemeter.elicitation.options import DEFAULTS
 from hedgemeter.elicitation.tailoring import Tailored

@@ -65,7 +65,7 @@ def slopes_for(
     # Rows that a classifier gives equal probabilities differ a little from fold to fold, but the
     # rule treats them alike. So the floors must also hold with the rule's own calibration.
     tables = sample.probabilities, rule.calibration(sample.raw)
-    floored = np.flatnonzero(np.isin(sample.labels, list(by_class)))
+    floored, runs = np.flatnonzero(np.isin(sample.labels, list(by_class))), sample.run_lengths
 
     def scores(rows: Ints, of_own_class: bool) -> Iterator[Floats]:
         for table in tables:
@@ -78,12 +78,13 @@ def slopes_for(
         before, raised, labels = slopes, slopes.by_class.copy(), sample.labels[floored]
         for found in scores(floored, of_own_class=True):
             for label, floor in by_class.items():
-                needed = _quantile(found[labels == label], weights[floored][labels == label], floor)
+                own = floored[labels == label]
+                needed = _quantile(found[labels == label], weights[own], runs[own], floor)
                 raised[label] = max(raised[label], needed)
         slopes = replace(slopes, by_class=raised)
         if overall:
             every = scores(np.arange(len(weights)), of_own_class=False)
-            needed = max(_quantile(found, sample.weights, overall) for found in every)
+            needed = max(_quantile(found, sample.weights, runs, overall) for found in every)
             slopes = replace(slopes, overall=max(slopes.overall, needed))
         _check_room(rule, slopes)
         if slopes.overall == before.overall and (slopes.by_class == before.by_class).all():
@@ -122,11 +123,15 @@ def _scores(
     return scores
 
 
-def _quantile(scores: Floats, weights: Floats, floor: float) -> float:
-    """The weighted conformal quantile. A new row counts as missed, with the greatest weight."""
-    order = scores.argsort()
-    total, covered = weights.sum() + weights.max(), weights[order].cumsum()
-    spare = SPARE_ERRORS * np.sqrt(floor * (1 - floor) * np.square(weights).sum())
+def _quantile(scores: Floats, weights: Floats, runs: Floats, floor: float) -> float:
+    """The weighted conformal quantile of all the rows in the sample's runs.
+
+    A new row counts as missed, with the greatest weight that one of those has. So do the other rows
+    of the run that sets the quantile, since their scores may be higher than the one that is known.
+    """
+    order, each = np.lexsort((-runs, scores)), weights / runs
+    total, covered = weights.sum() + each.max(), weights[order].cumsum() - (weights - each)[order]
+    spare = SPARE_ERRORS * np.sqrt(floor * (1 - floor) * (weights @ each))
     needed = floor * total * (1 - 1e-12)
     least, ample = covered.searchsorted([needed, needed + spare])
     # Coverage to spare is given up if only listing the class always would provide it.

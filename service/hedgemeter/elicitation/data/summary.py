@@ -17,7 +17,8 @@ from hedgemeter.elicitation.data.patterns import PatternCounter
 from hedgemeter.elicitation.data.predictions import Chunk, Description, Floats, Ints, Sets
 from hedgemeter.elicitation.data.priorities import priorities_of
 from hedgemeter.elicitation.data.probabilities import stacked
-from hedgemeter.elicitation.data.sample import RowSampler, WeightedRows
+from hedgemeter.elicitation.data.sample import WeightedRows
+from hedgemeter.elicitation.data.sampling import RowSampler
 from hedgemeter.elicitation.data.statistics import Totals
 
 COUNTED_ROWS = 1 << 16

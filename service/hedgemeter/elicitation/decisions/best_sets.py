@@ -9,7 +9,7 @@ from hedgemeter.elicitation.cheapest_sets import cheapest_sets
 from hedgemeter.elicitation.data.outputs import MOST_CLASSES
 from hedgemeter.elicitation.data.predictions import Bools
 from hedgemeter.elicitation.data.probabilities import as_probabilities
-from hedgemeter.elicitation.data.sample import sample_of
+from hedgemeter.elicitation.data.sampling import sample_of
 from hedgemeter.elicitation.decisions.arguments import (
     checked_terms,
     class_names,

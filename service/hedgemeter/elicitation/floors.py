@@ -3,12 +3,15 @@
 The cheapest way to cover more is to reward each listed class in proportion to its probability: the
 reward's slope is the floor's Lagrange multiplier. A row's conformity score is the least slope at
 which its set holds its label, and the rule's slope is the conformal quantile of those scores, over
-all rows or over one class's (Sadinle, Lei and Wasserman, 2019). Each row is scored with the
+all rows or over one class's (Sadinle, Lei and Wasserman, 2019). Each row is judged with the
 calibration that was fitted without it (cross-conformal prediction: Vovk, 2015).
+
+The scores themselves are never needed. The quantile is the least slope at which few enough rows are
+missed, and bisection finds it.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -65,78 +68,100 @@ def slopes_for(
     # Rows that a classifier gives equal probabilities differ a little from fold to fold, but the
     # rule treats them alike. So the floors must also hold with the rule's own calibration.
     tables = sample.probabilities, rule.calibration(sample.raw)
-    floored, runs = np.flatnonzero(np.isin(sample.labels, list(by_class))), sample.run_lengths
+    labels, runs = sample.labels, sample.run_lengths
+    of_each = np.array([by_class.get(label, 0) for label in range(len(rule.classes))])
+    of_classes = _Floors(of_each, labels, weights, runs)
+    of_all = _Floors(np.array([overall]), np.zeros_like(labels), sample.weights, runs)
 
-    def scores(rows: Ints, of_own_class: bool) -> Iterator[Floats]:
-        for table in tables:
-            yield _scores(
-                rule, slopes, table[rows].astype(float), sample.labels[rows], of_own_class
-            )
+    def needed(floors: _Floors, present: Slopes) -> Floats:
+        each = (_Coverage(rule, present, table, labels, floors is of_classes) for table in tables)
+        return np.asarray(np.maximum(*map(floors.least_slopes, each)))
 
     # One floor's rewards can displace another's class, so slopes rise until every floor holds.
     for _ in range(MOST_ROUNDS):
-        before, raised, labels = slopes, slopes.by_class.copy(), sample.labels[floored]
-        for found in scores(floored, of_own_class=True):
-            for label, floor in by_class.items():
-                own = floored[labels == label]
-                needed = _quantile(found[labels == label], weights[own], runs[own], floor)
-                raised[label] = max(raised[label], needed)
-        slopes = replace(slopes, by_class=raised)
-        if overall:
-            every = scores(np.arange(len(weights)), of_own_class=False)
-            needed = max(_quantile(found, sample.weights, runs, overall) for found in every)
-            slopes = replace(slopes, overall=max(slopes.overall, needed))
+        before = slopes
+        slopes = replace(slopes, by_class=np.maximum(slopes.by_class, needed(of_classes, slopes)))
+        slopes = replace(slopes, overall=max(slopes.overall, needed(of_all, slopes).item()))
         _check_room(rule, slopes)
         if slopes.overall == before.overall and (slopes.by_class == before.by_class).all():
             return slopes
     raise _out_of_reach(rule, "min_class_coverage" if by_class else "min_coverage")
 
 
-def _scores(
-    rule: Rule, slopes: Slopes, probabilities: Floats, labels: Ints, of_own_class: bool
-) -> Floats:
-    """(n,) The least slope, of its own class or of all, at which each row's label is listed.
+class _Coverage(NamedTuple):
+    """Which labelled rows a rule covers, if the slope of a row's own class or of all is raised."""
 
-    It is 0 for a row that `slopes` cover already.
-    """
-    present = slopes.rewards(rule) or Rewards(*np.zeros((2, len(rule.classes))))
+    rule: Rule
+    slopes: Slopes
+    probabilities: Floats
+    labels: Ints
+    of_own_class: bool
 
-    def is_covered(rows: Ints, slope: Floats | float) -> Bools:
+    def at(self, rows: Ints, slope: Floats | float) -> Bools:
+        """Whether each of these rows is covered. Each may have a slope of its own."""
+        rule, labels, table = self.rule, self.labels[rows], self.probabilities[rows].astype(float)
+        present = self.slopes.rewards(rule) or Rewards(*np.zeros((2, len(rule.classes))))
         tried = np.reshape(slope, (-1, 1))
-        if of_own_class:
-            tried = tried * (labels[rows, None] == np.arange(len(rule.classes)))
-        table = probabilities[rows]
+        if self.of_own_class:
+            tried = tried * (labels[:, None] == np.arange(len(rule.classes)))
         rewards = table * np.maximum(tried, present.slope) + present.fixed
         masks = cheapest_sets(table, rule.costs, rule.max_set_size, rule.allow_empty, rewards)
-        return np.asarray(masks[np.arange(len(rows)), labels[rows]])
-
-    scores, dearest = np.zeros(len(labels)), _dearest(rule)
-    rows = np.flatnonzero(~is_covered(np.arange(len(labels)), 0))
-    scores[rows] = np.inf
-    rows = rows[is_covered(rows, MOST_SLOPE * dearest)]
-    low, high = (np.full(len(rows), slope * dearest) for slope in (LEAST_SLOPE, MOST_SLOPE))
-    for _ in range(BISECTIONS if len(rows) else 0):
-        middle = np.sqrt(low * high)
-        covered = is_covered(rows, middle)
-        low, high = np.where(covered, low, middle), np.where(covered, middle, high)
-    scores[rows] = high * MARGIN
-    return scores
+        return np.asarray(masks[np.arange(len(rows)), labels])
 
 
-def _quantile(scores: Floats, weights: Floats, runs: Floats, floor: float) -> float:
-    """The weighted conformal quantile of all the rows in the sample's runs.
+class _Floors:
+    """G floors, each on one group of a sample's rows. A floor of 0 asks nothing."""
 
-    A new row counts as missed, with the greatest weight that one of those has. So do the other rows
-    of the run that sets the quantile, since their scores may be higher than the one that is known.
-    """
-    order, each = np.lexsort((-runs, scores)), weights / runs
-    total, covered = weights.sum() + each.max(), weights[order].cumsum() - (weights - each)[order]
-    spare = SPARE_ERRORS * np.sqrt(floor * (1 - floor) * (weights @ each))
-    needed = floor * total * (1 - 1e-12)
-    least, ample = covered.searchsorted([needed, needed + spare])
-    # Coverage to spare is given up if only listing the class always would provide it.
-    place = max(least, min(ample, np.isfinite(scores).sum() - 1))
-    return float(np.append(scores[order], np.inf)[place])
+    def __init__(self, floors: Floats, groups: Ints, weights: Floats, runs: Floats) -> None:
+        self._rows = np.flatnonzero(floors[groups])
+        self._groups, self._weights, self._count = groups, weights, len(floors)
+        each = weights / runs
+        self._unseen = weights - each
+        """(n,) The weight of the other rows in each row's run."""
+        totals = self._sum(weights, self._rows)
+        # As in any conformal quantile, a new row counts as missed. It has the greatest weight.
+        needed = floors * (totals + self._max(each, self._rows)) * (1 - 1e-12)
+        self._allowed = totals - needed
+        """(G,) The weight that may be missed."""
+        variances = floors * (1 - floors) * self._sum(weights * each, self._rows)
+        self._spare = SPARE_ERRORS * np.sqrt(variances)
+
+    def least_slopes(self, coverage: _Coverage) -> Floats:
+        """(G,) The slope at which each floor holds, by bisection. It is 0 if it holds already."""
+        if not len(self._rows):
+            return np.zeros(self._count)
+        groups, dearest = self._groups, _dearest(coverage.rule)
+        low, high = (np.full(self._count, slope * dearest) for slope in (LEAST_SLOPE, MOST_SLOPE))
+        missed = self._rows[~coverage.at(self._rows, 0)]
+        is_reached = coverage.at(missed, MOST_SLOPE * dearest)
+        lost, undecided = missed[~is_reached], missed[is_reached]
+        # Coverage to spare is given up if only listing the class always would provide it.
+        target = np.maximum(self._allowed - self._spare, self._risk(lost))
+        is_hopeless = self._risk(lost) > self._allowed
+        is_short = (self._risk(missed) > target) & ~is_hopeless
+
+        # The lost rows are missed at `high`. The undecided are covered there, and not at `low`.
+        undecided = undecided[is_short[groups[undecided]]]
+        for _ in range(BISECTIONS if len(undecided) else 0):
+            middle = np.sqrt(low * high)
+            is_covered = coverage.at(undecided, middle[groups[undecided]])
+            holds = self._risk(np.append(lost, undecided[~is_covered])) <= target
+            low, high = np.where(holds, low, middle), np.where(holds, middle, high)
+            lost = np.append(lost, undecided[~is_covered & holds[groups[undecided]]])
+            undecided = undecided[is_covered == holds[groups[undecided]]]
+        return np.where(is_hopeless, np.inf, is_short * high * MARGIN)
+
+    def _risk(self, missed: Ints) -> Floats:
+        """(G,) The weight of these rows, and of one more run, part of which may be missed too."""
+        return self._sum(self._weights, missed) + self._max(self._unseen, missed)
+
+    def _sum(self, values: Floats, rows: Ints) -> Floats:
+        return np.bincount(self._groups[rows], values[rows], self._count).astype(float)
+
+    def _max(self, values: Floats, rows: Ints) -> Floats:
+        greatest = np.zeros(self._count)
+        np.maximum.at(greatest, self._groups[rows], values[rows])
+        return greatest
 
 
 def _dearest(rule: Rule) -> float:

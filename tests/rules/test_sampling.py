@@ -98,6 +98,15 @@ def test_the_runs_cover_every_row_of_a_stratum_that_has_room(rows, classes, most
         assert np.bincount(kept.labels, kept.weights) == pytest.approx(np.bincount(labels))
 
 
+def test_the_hardest_row_of_each_class_is_kept_by_its_calibrated_probability():
+    labels, probabilities, _ = classified(8000, 3, tilt=6, sharpness=1)
+    kept = sampled(labels, probabilities, 100)
+    every = kept.calibration(probabilities)
+    for label in range(3):
+        own = kept.calibration(kept.raw[kept.labels == label])[:, label]
+        assert own.min() == pytest.approx(every[labels == label, label].min(), rel=1e-4)
+
+
 def test_a_file_that_fits_is_kept_whole_with_the_plain_standard_error():
     labels, probabilities, _ = classified(sampling.KEPT_ROWS, 10)
     kept, every = sampled(labels, probabilities), row_costs(labels, probabilities)

@@ -5,8 +5,8 @@ equally among strata: the rows of one class on which some model errs, and those 
 So rare classes and rare mistakes stay, and each row's weight undoes the preference.
 
 Probabilities are calibrated on all the gathered rows, which are then *thinned*, since every answer
-works on those that are kept. Each stratum is sorted by its label's probability and cut into runs,
-and one row of each run is kept. Rows of one run cost much the same, so little is lost.
+works on those that are kept. Each stratum is sorted by its label's calibrated probability and cut
+into runs, and one row of each run is kept. Rows of one run cost much the same, so little is lost.
 """
 
 import sys
@@ -135,11 +135,13 @@ class RowSampler:
         raw = part.probabilities.take(columns, axis=1)
         # Folds that were balanced by class would give away how common each rare class is.
         folds = (np.random.default_rng(0).permutation(len(labels)) % FOLDS).astype(np.uint8)
-        fitted = calibrate(raw, labels, self._weights(strata), folds)
+        calibration, without_fold = calibrate(raw, labels, self._weights(strata), folds)
         class_counts = self._counts.reshape(-1, 2).sum(axis=1, dtype=np.float64)[columns]
-        of_labels = raw[np.arange(len(labels)), labels]
-        kept, runs = _thinned(strata, of_labels, min(self._kept_rows, room))
-        return Sample(*rows(kept, runs), raw[kept], folds[kept], *fitted, class_counts, runs)
+        kept, runs = np.arange(len(labels)), None
+        if len(kept) > (most := min(self._kept_rows, room)):
+            kept, runs = _thinned(strata, calibration(raw)[kept, labels], most)
+        fitted = calibration, without_fold, class_counts
+        return Sample(*rows(kept, runs), raw[kept], folds[kept], *fitted, runs)
 
     def _rows_naming(self, members: int) -> int:
         """About how many rows it takes for their sets to name so many classes."""
@@ -165,17 +167,16 @@ def _first_in_turns(strata: Ints, most: int) -> Ints:
     return np.sort(np.lexsort((turns, ranks > 0))[:most])
 
 
-def _thinned(strata: Ints, of_labels: Floats, most: int) -> tuple[Ints, Ints | None]:
-    """One row of each of at most so many runs, like beside like, and the runs' lengths."""
-    if len(strata) <= most:
-        return np.arange(len(strata)), None
+def _thinned(strata: Ints, of_labels: Floats, most: int) -> tuple[Ints, Ints]:
+    """One row of each of so many runs, like beside like, and the runs' lengths."""
     sizes = np.bincount(strata)
     quotas = np.bincount(strata[_first_in_turns(strata, most)], minlength=len(sizes))
     order = np.lexsort((of_labels, strata, strata % 2))
     order = order[quotas[strata[order]] > 0]
     own = strata[order]
     ranks = ranks_in_strata(own.astype(np.uint16))
-    run_numbers = np.minimum(ranks, (quotas[own] * (ranks / sizes[own]) ** RUN_POWER).astype(int))
+    # Rounding up gives a stratum's hardest row a run of its own, on which the highest floors rest.
+    run_numbers = np.minimum(ranks, np.ceil((quotas[own] - 1) * (ranks / sizes[own]) ** RUN_POWER))
     starts = np.flatnonzero((ranks == 0) | (np.diff(run_numbers, prepend=0) > 0))
     # Rows are in order of priority, so the first of a run is as good as a random one.
     return np.minimum.reduceat(order, starts), np.diff(starts, append=len(order)).astype(np.int32)

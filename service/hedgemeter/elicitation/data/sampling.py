@@ -137,7 +137,8 @@ class RowSampler:
         folds = (np.random.default_rng(0).permutation(len(labels)) % FOLDS).astype(np.uint8)
         calibration, without_fold = calibrate(raw, labels, self._weights(strata), folds)
         class_counts = self._counts.reshape(-1, 2).sum(axis=1, dtype=np.float64)[columns]
-        kept, runs = np.arange(len(labels)), None
+        kept: Ints = np.arange(len(labels))
+        runs = None
         if len(kept) > (most := min(self._kept_rows, room)):
             kept, runs = _thinned(strata, calibration(raw)[kept, labels], most)
         fitted = calibration, without_fold, class_counts

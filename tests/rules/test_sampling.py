@@ -12,9 +12,11 @@ from hedgemeter.elicitation.costs import Costs
 from hedgemeter.elicitation.data import sampling
 from hedgemeter.elicitation.data.predictions import Chunk, Sets
 from hedgemeter.elicitation.data.priorities import priorities_of
+from hedgemeter.elicitation.data.sample import Sample
 from hedgemeter.elicitation.data.summary import summarise
 from hedgemeter.elicitation.options import DEFAULTS
 from hedgemeter.elicitation.tailoring import Tailored
+from hedgemeter.store.formats.codec import Codec
 from tests.rules.support import Streamed, classified, covered, names
 from tests.support.materials import material
 
@@ -139,6 +141,12 @@ def test_a_floor_holds_on_a_thinned_sample_with_little_to_spare(floor, label):
     rules = (rule_of(each, **floors) for each in samples)
     missed = [1 - covered(rule.predict(probabilities[rows]), labels[rows]).mean() for rule in rules]
     assert (1 - floor) / 3 < np.mean(missed) < 1 - floor
+
+
+def test_a_thinned_sample_is_stored_with_its_runs():
+    kept, codec = large_files()[0][0], Codec(sample=Sample)
+    assert kept.run_lengths.max() > 1
+    assert (codec.decode(codec.encode(kept)).run_lengths == kept.run_lengths).all()
 
 
 def test_a_floor_that_every_row_meets_changes_nothing_on_a_thinned_sample():

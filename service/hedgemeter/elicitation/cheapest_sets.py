@@ -13,6 +13,7 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hedgemeter.elicitation.costs import Costs, Grouping
 from hedgemeter.elicitation.data.predictions import Bools, Floats, Ints, Sets
@@ -230,7 +231,7 @@ class _ShortListsFirst(_SetSearch):
             if not may_grow.any():
                 break
         masks = np.zeros(fees.shape, dtype=bool)
-        masks.put(places, np.arange(len(places), dtype=np.int8)[:, None] < sizes)
+        _put(masks, np.array(places), np.arange(len(places), dtype=np.int8)[:, None] < sizes)
         if len(rows := np.flatnonzero(may_grow)):
             of_rows = None if rewards is None else rewards[rows]
             masks.T[rows] = self._sorting(probabilities[rows], of_rows)[0]
@@ -256,13 +257,13 @@ class _ShortListsFirst(_SetSearch):
             places = added * count + rows
             saved += stakes.take(places)
             paid += fees.take(places)
-            prices.put(places, np.inf)
+            _put(prices, places, np.inf)
             if grouping:
                 entered = groups.take(added) * count + rows
                 saved += (ease := eased.take(entered))
                 paid += entry_prices.take(entered) + ease
-                entry_prices.put(entered, 0)
-                eased.put(entered, 0)
+                _put(entry_prices, entered, 0)
+                _put(eased, entered, 0)
             yield places, saved, paid
 
     @cached_property
@@ -344,6 +345,11 @@ def _first_least(values: Floats) -> Ints:
     return np.asarray(
         len(values) - ((values == values.min(axis=0)) * countdown).max(axis=0).astype(np.intp)
     )
+
+
+def _put(array: Floats | Bools, places: Ints, values: ArrayLike) -> None:
+    """`put` for an array that lies row by row in memory, where numpy's own is slow."""
+    array.reshape(-1, copy=False)[places] = values
 
 
 def _row_starts(values: Floats) -> Ints:
